@@ -1,0 +1,2 @@
+export { HeightField, type HeightFieldOptions } from "./field/heightField.js";
+export type { ProgressOptions } from "./field/slices.js";
