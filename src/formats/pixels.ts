@@ -1,0 +1,100 @@
+import type { Steps } from "../field/slices.js";
+import { normalisedScale } from "./normalised.js";
+import type { LoadHeightFieldOptions, TileEncoding } from "./options.js";
+import { inRuns, type Raster } from "./raster.js";
+import { roughness, sampleRows } from "./roughness.js";
+
+/** A decoded image, with no colour management and no premultiplied alpha. */
+export interface Pixels {
+  data: Uint8Array | Uint8ClampedArray | Uint16Array;
+  columns: number;
+  rows: number;
+  /** Grey, grey and alpha, RGB or RGBA. */
+  channels: number;
+  fullScale: number;
+  /** The one colour that is transparent, as 0xRRGGBB, in an image with no alpha channel. */
+  transparentColor?: number;
+}
+
+/** Height = (0xRRGGBB - zero) / stepsAMetre. Earth's heights have red from `leastRed` to `mostRed`. */
+const ENCODINGS = {
+  "terrain-rgb": { zero: 100_000, stepsAMetre: 10, leastRed: 0, seaLevelRed: 1, mostRed: 2 },
+  terrarium: { zero: 32_768 * 256, stepsAMetre: 256, leastRed: 84, seaLevelRed: 127, mostRed: 163 },
+};
+
+const isEightBitColor = ({ channels, fullScale }: Pixels) => channels >= 3 && fullScale === 255;
+
+/** A pixel as 0xRRGGBB, or NaN where it is transparent. */
+function colorAt({ data, channels, transparentColor }: Pixels, index: number): number {
+  const at = index * channels;
+  const color = (data[at] << 16) | (data[at + 1] << 8) | data[at + 2];
+  return (channels === 4 && data[at + 3] === 0) || color === transparentColor ? NaN : color;
+}
+
+/**
+ * A tile is colourful, and its red stays in a narrow range. Either red is the same all over, or green and blue wrap
+ * round so often that the image is far rougher as brightness than as one 24-bit number.
+ */
+function apparentEncoding(pixels: Pixels): string | undefined {
+  if (!isEightBitColor(pixels)) return undefined;
+  const colors = sampleRows(pixels.columns, pixels.rows, 1 << 16, (index) => colorAt(pixels, index));
+  let [opaque, colorful, least, most] = [0, 0, 255, 0];
+  for (const color of colors) {
+    if (Number.isNaN(color)) continue;
+    const red = color >> 16;
+    opaque++;
+    if (Math.abs(red - ((color >> 8) & 255)) + Math.abs(red - (color & 255)) > 8) colorful++;
+    // Tile cutters write black where they have no data.
+    if (color !== 0) least = Math.min(least, red);
+    most = Math.max(most, red);
+  }
+  if (colorful <= opaque / 10) return undefined;
+
+  const brightness = (color: number) => color && (color >> 16) + ((color >> 8) & 255) + (color & 255);
+  const wrapsRound = roughness(colors.map(brightness)) > 2 * roughness(colors);
+  return Object.entries(ENCODINGS).find(
+    ([, { leastRed, seaLevelRed, mostRed }]) =>
+      least >= leastRed && most <= mostRed && (wrapsRound || (most - least <= 1 && least >= seaLevelRed)),
+  )?.[0];
+}
+
+function* decodeTile(pixels: Pixels, encoding: TileEncoding): Steps<Raster> {
+  if (!isEightBitColor(pixels)) throw new Error(`The option encoding needs an 8-bit colour image, and this is none.`);
+  const { columns, rows } = pixels;
+  const { zero, stepsAMetre } = ENCODINGS[encoding];
+  const heights = new Float32Array(columns * rows);
+  yield* inRuns(heights.length, (start, end) => {
+    for (let i = start; i < end; i++) heights[i] = (colorAt(pixels, i) - zero) / stepsAMetre;
+  });
+  return { heights, columns, rows };
+}
+
+type Scale = ReturnType<typeof normalisedScale>;
+
+function weighGrey(heights: Float32Array, { data, channels }: Pixels, scale: Scale, start: number, end: number): void {
+  const { black, step } = scale;
+  for (let i = start; i < end; i++) heights[i] = black + step * data[i * channels];
+}
+
+function weighColor(heights: Float32Array, { data, channels }: Pixels, scale: Scale, start: number, end: number): void {
+  const { black, red, green, blue } = scale;
+  for (let i = start, at = start * channels; i < end; i++, at += channels) {
+    heights[i] = black + (red * data[at] + green * data[at + 1] + blue * data[at + 2]);
+  }
+}
+
+export function* pixelsToRaster(pixels: Pixels, options: LoadHeightFieldOptions): Steps<Raster> {
+  if (options.encoding) return yield* decodeTile(pixels, options.encoding);
+  const apparent = options.colorFilter ? undefined : apparentEncoding(pixels);
+  if (apparent) {
+    throw new Error(
+      `The image looks like an elevation tile: pass encoding: "${apparent}". If it is a plain picture, pass a colorFilter.`,
+    );
+  }
+  const { columns, rows, channels, fullScale } = pixels;
+  const scale = normalisedScale(fullScale, options);
+  const heights = new Float32Array(columns * rows);
+  const weigh = channels < 3 ? weighGrey : weighColor;
+  yield* inRuns(heights.length, (start, end) => weigh(heights, pixels, scale, start, end));
+  return { heights, columns, rows, levels: scale.levels };
+}

@@ -1,0 +1,130 @@
+import { checkGridSize } from "../field/checks.js";
+import { runInSlices, type Steps } from "../field/slices.js";
+import { normalisedScale } from "./normalised.js";
+import { RAW_OPTIONS, refuseOptions, type LoadHeightFieldOptions } from "./options.js";
+import { inRuns, viewOf, type HeightMapFile, type Raster, type Reader } from "./raster.js";
+import { UNKNOWN_FORMAT } from "./readRaster.js";
+import { roughness, sampleRows } from "./roughness.js";
+import { extensionOf } from "./source.js";
+
+interface Layout {
+  columns: number;
+  rows: number;
+  bitDepth: number;
+}
+
+const DEPTH_BY_EXTENSION: Record<string, number | undefined> = { r8: 8, r16: 16, r32: 32 };
+const SRTM_LENGTHS = [1201, 3601].map((side) => 2 * side * side);
+const SAMPLES_TO_JUDGE = 1 << 15;
+/** How many times rougher one byte order must be than the other, to be ruled out. */
+const CLEARLY_ROUGHER = 1.5;
+/** Compressed data and other noise lie above this. */
+const ROUGHEST_TERRAIN = 0.5;
+
+const describe = ({ columns, rows, bitDepth }: Layout) => `${columns} x ${rows} at ${bitDepth} bits`;
+
+function possibleLayouts(file: HeightMapFile, options: LoadHeightFieldOptions): Layout[] {
+  const statedDepth = options.bitDepth ?? DEPTH_BY_EXTENSION[extensionOf(file)];
+  return (statedDepth ? [statedDepth] : [8, 16, 32]).flatMap((bitDepth) => {
+    const samples = (8 * file.bytes.length) / bitDepth;
+    const columns = options.columns ?? (options.rows ? samples / options.rows : Math.sqrt(samples));
+    const rows = options.rows ?? samples / columns;
+    const fits = Number.isInteger(columns) && Number.isInteger(rows) && columns * rows === samples;
+    return fits ? [{ columns, rows, bitDepth }] : [];
+  });
+}
+
+function sample(view: DataView, { columns, rows, bitDepth }: Layout, isLittle: boolean): Float64Array {
+  return sampleRows(columns, rows, SAMPLES_TO_JUDGE, (index) => {
+    if (bitDepth === 8) return view.getUint8(index);
+    if (bitDepth === 16) return view.getUint16(2 * index, isLittle);
+    const value = view.getFloat32(4 * index, isLittle);
+    return Math.abs(value) < 3e38 ? value : NaN;
+  });
+}
+
+/** Floats with their bytes reversed are mostly huge or tiny, which counts for more than any roughness. */
+function unlikeliness(values: Float64Array): number {
+  const absurd = values.filter((value) => value !== 0 && Math.abs(Math.log10(Math.abs(value))) > 15).length;
+  return roughness(values) + (100 * absurd) / values.length;
+}
+
+function* readsTheSameBothWays(bytes: Uint8Array, size: number): Steps<boolean> {
+  let isSame = true;
+  yield* inRuns(bytes.length / size, (start, end) => {
+    for (let at = start * size; isSame && at < end * size; at += size) {
+      isSame = bytes[at] === bytes[at + size - 1] && (size < 4 || bytes[at + 1] === bytes[at + 2]);
+    }
+  });
+  return isSame;
+}
+
+function* isLittleEndian(bytes: Uint8Array, layout: Layout, isSurelyRaw: boolean): Steps<boolean> {
+  const [little, big] = [true, false].map((isLittle) => unlikeliness(sample(viewOf(bytes), layout, isLittle)));
+  if (!isSurelyRaw && Math.min(little, big) > ROUGHEST_TERRAIN) throw new Error(UNKNOWN_FORMAT);
+  if (big > CLEARLY_ROUGHER * little) return true;
+  if (little > CLEARLY_ROUGHER * big) return false;
+  if (layout.bitDepth === 8 || (yield* readsTheSameBothWays(bytes, layout.bitDepth / 8))) return true;
+  throw new Error(
+    `As RAW of ${describe(layout)}, it is as smooth in one byte order as in the other. Pass byteOrder: "little" or "big".`,
+  );
+}
+
+function chooseLayout(file: HeightMapFile, options: LoadHeightFieldOptions, isSurelyRaw: boolean): Layout {
+  const { length } = file.bytes;
+  const layouts = possibleLayouts(file, options);
+  if (!isSurelyRaw && layouts.length === 0) throw new Error(UNKNOWN_FORMAT);
+  if (!isSurelyRaw && SRTM_LENGTHS.includes(length)) {
+    throw new Error('It may be SRTM or RAW. Pass its fileName, such as "N46E007.hgt", or bitDepth for RAW.');
+  }
+  if (layouts.length === 0) {
+    const asked = options.columns || options.rows ? "the columns and rows given" : "a square RAW map";
+    throw new Error(
+      `Its ${length} bytes do not fit ${asked}. It is cut off, or needs other columns, rows or bitDepth.`,
+    );
+  }
+  if (layouts.length > 1) {
+    const readings = layouts.map(describe).join(", or ");
+    throw new Error(`As RAW it may be ${readings}. Pass bitDepth, or both columns and rows.`);
+  }
+  checkGridSize(layouts[0].columns, layouts[0].rows);
+  return layouts[0];
+}
+
+function* readSamples(file: HeightMapFile, options: LoadHeightFieldOptions): Steps<Raster> {
+  const { bytes } = file;
+  const isSurelyRaw = extensionOf(file) !== "" || RAW_OPTIONS.some((name) => options[name] !== undefined);
+  const layout = chooseLayout(file, options, isSurelyRaw);
+  const { columns, rows, bitDepth } = layout;
+  const isLittle = options.byteOrder
+    ? options.byteOrder === "little"
+    : yield* isLittleEndian(bytes, layout, isSurelyRaw);
+  const view = viewOf(bytes);
+  const heights = new Float32Array(columns * rows);
+  if (bitDepth === 32) {
+    yield* inRuns(heights.length, (start, end) => readFloats(heights, view, isLittle, start, end));
+    return { heights, columns, rows };
+  }
+  refuseOptions(options, ["colorFilter"], "RAW has no colour");
+  const scale = normalisedScale(2 ** bitDepth - 1, options);
+  yield* inRuns(heights.length, (start, end) => readWholes(heights, view, isLittle, scale, start, end));
+  return { heights, columns, rows, levels: scale.levels };
+}
+
+function readFloats(heights: Float32Array, view: DataView, isLittle: boolean, start: number, end: number): void {
+  for (let i = start; i < end; i++) heights[i] = view.getFloat32(4 * i, isLittle);
+}
+
+function readWholes(
+  heights: Float32Array,
+  view: DataView,
+  isLittle: boolean,
+  { black, step, levels }: ReturnType<typeof normalisedScale>,
+  start: number,
+  end: number,
+): void {
+  if (levels.fullScale === 255) for (let i = start; i < end; i++) heights[i] = black + step * view.getUint8(i);
+  else for (let i = start; i < end; i++) heights[i] = black + step * view.getUint16(2 * i, isLittle);
+}
+
+export const read: Reader = (file, options) => runInSlices(readSamples(file, options), options);

@@ -1,0 +1,36 @@
+const { abs } = Math;
+
+/**
+ * The mean step between neighbours over the mean distance from the mean: about 1.3 for noise, near 0 for terrain and
+ * 0 for a plain, whatever the unit. That lets it compare two readings of the same bytes. NaN is skipped.
+ */
+export function roughness(values: ArrayLike<number>): number {
+  let sum = 0;
+  let count = 0;
+  for (let i = 0; i < values.length; i++) {
+    if (Number.isNaN(values[i])) continue;
+    sum += values[i];
+    count++;
+  }
+  const mean = sum / count;
+  let steps = 0;
+  let spread = 0;
+  for (let i = 1; i < values.length; i++) {
+    const step = abs(values[i] - values[i - 1]);
+    if (Number.isNaN(step)) continue;
+    steps += step;
+    spread += (abs(values[i] - mean) + abs(values[i - 1] - mean)) / 2;
+  }
+  return steps && steps / spread;
+}
+
+/** Reads whole rows, spread evenly over the grid, up to about `most` samples. A NaN ends each row. */
+export function sampleRows(columns: number, rows: number, most: number, read: (index: number) => number): Float64Array {
+  const count = Math.min(rows, Math.ceil(most / columns));
+  const values = new Float64Array(count * (columns + 1)).fill(NaN);
+  for (let k = 0; k < count; k++) {
+    const first = Math.floor(((k + 0.5) * rows) / count) * columns;
+    for (let column = 0; column < columns; column++) values[k * (columns + 1) + column] = read(first + column);
+  }
+  return values;
+}
