@@ -55,7 +55,7 @@ function isInDegrees(raster: Raster, west: number, south: number, [dx, dy]: numb
   const spansX = west >= -180 - dx && west + dx * (raster.columns - 1) <= 360;
   const spansY = south >= -90 - dy && south + dy * (raster.rows - 1) <= 90 + dy;
   const hasLocalOrigin = west === 0 && south === 0;
-  return spansX && spansY && (dx < 0.01 || (dx < 1 && !hasLocalOrigin && meanStep(raster) > 20 * dx));
+  return spansX && spansY && (dx < 0.01 || (dx <= 1 && !hasLocalOrigin && meanStep(raster) > 10 * dx));
 }
 
 function cellSize(header: Header, raster: Raster, { cellUnit }: LoadHeightFieldOptions): [number, number] {

@@ -31,7 +31,8 @@ function* repair(raster: Raster, options: LoadHeightFieldOptions): Steps<number>
     count += markNoData(heights, fround(noDataValue), start, end);
     if (isScaled) for (let i = start; i < end; i++) heights[i] = (heights[i] * scale + offset) * heightScale;
   };
-  yield* between(0, 0.2, inRuns(heights.length, convert));
+  if (raster.noDataCount !== undefined && Number.isNaN(noDataValue) && !isScaled) count = raster.noDataCount;
+  else yield* between(0, 0.2, inRuns(heights.length, convert));
   yield* between(0.2, 1, fillNoData(raster, count));
   return count;
 }

@@ -135,8 +135,11 @@ async function readFirstBand(image: GeoTIFFImage, tags: Tags, options: LoadHeigh
 
 export const read: Reader = async ({ bytes }, options) => {
   const { buffer } = bytes.byteLength === bytes.buffer.byteLength ? bytes : bytes.slice();
+  const tiff = await decoding("TIFF", () => fromArrayBuffer(buffer as ArrayBuffer));
+  // The lists that geotiff.js 3 leaves for later it reads as little-endian, whatever the file's order.
+  tiff.parser.eager = true;
   // The first image has the full resolution; overviews and masks follow it.
-  const image = await decoding("TIFF", async () => (await fromArrayBuffer(buffer as ArrayBuffer)).getImage());
+  const image = await decoding("TIFF", () => tiff.getImage());
   const tags = await decoding("TIFF", () => readTags(image));
   if (tags.offsets.length === 0) throw damaged("TIFF", "its directory lists no data");
   checkGridSize(image.getWidth(), image.getHeight());

@@ -19,8 +19,17 @@ function middleLatitude(name: string): number | undefined {
   return hemisphere ? (/s/i.test(hemisphere) ? -1 : 1) * Number(degrees) + 0.5 : undefined;
 }
 
-function readShorts(heights: Float32Array, view: DataView, start: number, end: number): void {
-  for (let i = start; i < end; i++) heights[i] = view.getInt16(2 * i);
+/** Returns how many voids it met. */
+function readShorts(heights: Float32Array, view: DataView, start: number, end: number): number {
+  let voids = 0;
+  for (let i = start; i < end; i++) {
+    const height = view.getInt16(2 * i);
+    heights[i] = height;
+    if (height !== VOID) continue;
+    heights[i] = NaN;
+    voids++;
+  }
+  return voids;
 }
 
 export const read: Reader = async ({ bytes, name }, options) => {
@@ -32,10 +41,11 @@ export const read: Reader = async ({ bytes, name }, options) => {
   }
   const heights = new Float32Array(columns * rows);
   const view = viewOf(bytes);
+  let noDataCount = 0;
   await runInSlices(
-    inRuns(heights.length, (start, end) => readShorts(heights, view, start, end)),
+    inRuns(heights.length, (start, end) => (noDataCount += readShorts(heights, view, start, end))),
     options,
   );
   const cell = latitude === undefined ? undefined : cellAtLatitude(1 / (columns - 1), 1 / (rows - 1), latitude);
-  return { heights, columns, rows, cell, noDataValue: VOID };
+  return { heights, columns, rows, cell, noDataCount };
 };

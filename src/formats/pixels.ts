@@ -2,7 +2,7 @@ import type { Steps } from "../field/slices.js";
 import { normalisedScale } from "./normalised.js";
 import type { LoadHeightFieldOptions, TileEncoding } from "./options.js";
 import { inRuns, type Raster } from "./raster.js";
-import { roughness, sampleRows } from "./roughness.js";
+import { ROUGHEST_TERRAIN, roughness, sampleRows } from "./roughness.js";
 
 /** A decoded image, with no colour management and no premultiplied alpha. */
 export interface Pixels {
@@ -22,14 +22,13 @@ const ENCODINGS = {
   terrarium: { zero: 32_768 * 256, stepsAMetre: 256, leastRed: 84, seaLevelRed: 127, mostRed: 163 },
 };
 
+/** Fewer show nothing for sure. */
+const FEWEST_PIXELS = 100;
+
 const isEightBitColor = ({ channels, fullScale }: Pixels) => channels >= 3 && fullScale === 255;
 
-/** A pixel as 0xRRGGBB, or NaN where it is transparent. */
-function colorAt({ data, channels, transparentColor }: Pixels, index: number): number {
-  const at = index * channels;
-  const color = (data[at] << 16) | (data[at + 1] << 8) | data[at + 2];
-  return (channels === 4 && data[at + 3] === 0) || color === transparentColor ? NaN : color;
-}
+/** A pixel as 0xRRGGBB. */
+const colorAt = (data: Pixels["data"], at: number) => (data[at] << 16) | (data[at + 1] << 8) | data[at + 2];
 
 /**
  * A tile is colourful, and its red stays in a narrow range. Either red is the same all over, or green and blue wrap
@@ -37,7 +36,11 @@ function colorAt({ data, channels, transparentColor }: Pixels, index: number): n
  */
 function apparentEncoding(pixels: Pixels): string | undefined {
   if (!isEightBitColor(pixels)) return undefined;
-  const colors = sampleRows(pixels.columns, pixels.rows, 1 << 16, (index) => colorAt(pixels, index));
+  const { data, columns, rows, channels, transparentColor } = pixels;
+  const colors = sampleRows(columns, rows, 1 << 16, (index) => {
+    const color = colorAt(data, index * channels);
+    return color === transparentColor || (channels === 4 && data[4 * index + 3] === 0) ? NaN : color;
+  });
   let [opaque, colorful, least, most] = [0, 0, 255, 0];
   for (const color of colors) {
     if (Number.isNaN(color)) continue;
@@ -48,25 +51,40 @@ function apparentEncoding(pixels: Pixels): string | undefined {
     if (color !== 0) least = Math.min(least, red);
     most = Math.max(most, red);
   }
-  if (colorful <= opaque / 10) return undefined;
+  const asOneNumber = roughness(colors);
+  if (opaque < FEWEST_PIXELS || colorful <= opaque / 10 || asOneNumber > ROUGHEST_TERRAIN) return undefined;
 
   const brightness = (color: number) => color && (color >> 16) + ((color >> 8) & 255) + (color & 255);
-  const wrapsRound = roughness(colors.map(brightness)) > 2 * roughness(colors);
+  const wrapsRound = roughness(colors.map(brightness)) > 2 * asOneNumber;
   return Object.entries(ENCODINGS).find(
     ([, { leastRed, seaLevelRed, mostRed }]) =>
       least >= leastRed && most <= mostRed && (wrapsRound || (most - least <= 1 && least >= seaLevelRed)),
   )?.[0];
 }
 
-function* decodeTile(pixels: Pixels, encoding: TileEncoding): Steps<Raster> {
-  if (!isEightBitColor(pixels)) throw new Error(`The option encoding needs an 8-bit colour image, and this is none.`);
-  const { columns, rows } = pixels;
+/** Returns how many pixels were transparent. */
+function decodeRun(heights: Float32Array, pixels: Pixels, encoding: TileEncoding, start: number, end: number): number {
+  const { data, channels, transparentColor = -1 } = pixels;
   const { zero, stepsAMetre } = ENCODINGS[encoding];
+  const metresAStep = 1 / stepsAMetre;
+  let transparent = 0;
+  for (let i = start, at = start * channels; i < end; i++, at += channels) {
+    const color = colorAt(data, at);
+    heights[i] = (color - zero) * metresAStep;
+    if (channels === 4 ? data[at + 3] !== 0 : color !== transparentColor) continue;
+    heights[i] = NaN;
+    transparent++;
+  }
+  return transparent;
+}
+
+function* decodeTile(pixels: Pixels, encoding: TileEncoding): Steps<Raster> {
+  if (!isEightBitColor(pixels)) throw new Error("The option encoding needs an 8-bit colour image, and this is none.");
+  const { columns, rows } = pixels;
   const heights = new Float32Array(columns * rows);
-  yield* inRuns(heights.length, (start, end) => {
-    for (let i = start; i < end; i++) heights[i] = (colorAt(pixels, i) - zero) / stepsAMetre;
-  });
-  return { heights, columns, rows };
+  let noDataCount = 0;
+  yield* inRuns(heights.length, (start, end) => (noDataCount += decodeRun(heights, pixels, encoding, start, end)));
+  return { heights, columns, rows, noDataCount };
 }
 
 type Scale = ReturnType<typeof normalisedScale>;

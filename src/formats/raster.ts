@@ -12,6 +12,8 @@ export interface Raster extends Grid {
   /** A cell's size along x and z, in metres, where the file gives it. */
   cell?: readonly [number, number];
   noDataValue?: number;
+  /** From a reader that has itself set every no-data sample to NaN, which saves a pass: how many there are. */
+  noDataCount?: number;
   /** A measured map may store `(height - offset) / scale`. */
   scale?: number;
   offset?: number;

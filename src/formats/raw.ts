@@ -4,7 +4,7 @@ import { normalisedScale } from "./normalised.js";
 import { RAW_OPTIONS, refuseOptions, type LoadHeightFieldOptions } from "./options.js";
 import { inRuns, viewOf, type HeightMapFile, type Raster, type Reader } from "./raster.js";
 import { UNKNOWN_FORMAT } from "./readRaster.js";
-import { roughness, sampleRows } from "./roughness.js";
+import { ROUGHEST_TERRAIN, roughness, sampleRows } from "./roughness.js";
 import { extensionOf } from "./source.js";
 
 interface Layout {
@@ -18,8 +18,6 @@ const SRTM_LENGTHS = [1201, 3601].map((side) => 2 * side * side);
 const SAMPLES_TO_JUDGE = 1 << 15;
 /** How many times rougher one byte order must be than the other, to be ruled out. */
 const CLEARLY_ROUGHER = 1.5;
-/** Compressed data and other noise lie above this. */
-const ROUGHEST_TERRAIN = 0.5;
 
 const describe = ({ columns, rows, bitDepth }: Layout) => `${columns} x ${rows} at ${bitDepth} bits`;
 

@@ -1,5 +1,8 @@
 const { abs } = Math;
 
+/** Compressed data and other noise lie above this. */
+export const ROUGHEST_TERRAIN = 0.5;
+
 /**
  * The mean step between neighbours over the mean distance from the mean: about 1.3 for noise, near 0 for terrain and
  * 0 for a plain, whatever the unit. That lets it compare two readings of the same bytes. NaN is skipped.
