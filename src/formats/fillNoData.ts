@@ -1,6 +1,6 @@
-import type { Steps } from "../field/slices.js";
+import { within, type Steps } from "../field/slices.js";
 import { fromCoarse, halve } from "./pyramid.js";
-import { between, inRuns, type Grid } from "./raster.js";
+import { inRuns, type Grid } from "./raster.js";
 
 const { max, min } = Math;
 const SWEEPS = 8;
@@ -29,17 +29,17 @@ function averageNeighbours({ heights, columns }: Grid, voids: Int32Array, start:
 function* stretchMembrane(grid: Grid, voids: Int32Array): Steps {
   if (voids.length === 0) return;
   const { heights, columns } = grid;
-  const coarse = yield* between(0, 0.2, halve(grid));
-  const coarseVoids = yield* between(0.2, 0.25, findVoids(coarse, voids.length));
-  yield* between(0.25, 0.45, stretchMembrane(coarse, coarseVoids));
+  const coarse = yield* within(halve(grid), 0, 0.2);
+  const coarseVoids = yield* within(findVoids(coarse, voids.length), 0.2, 0.25);
+  yield* within(stretchMembrane(coarse, coarseVoids), 0.25, 0.45);
   const interpolate = (start: number, end: number) => {
     for (let k = start; k < end; k++)
       heights[voids[k]] = fromCoarse(coarse, voids[k] % columns, (voids[k] / columns) | 0);
   };
-  yield* between(0.45, 0.5, inRuns(voids.length, interpolate));
+  yield* within(inRuns(voids.length, interpolate), 0.45, 0.5);
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     const relax = inRuns(voids.length, (start, end) => averageNeighbours(grid, voids, start, end));
-    yield* between(0.5 + sweep / (2 * SWEEPS), 0.5 + (sweep + 1) / (2 * SWEEPS), relax);
+    yield* within(relax, 0.5 + sweep / (2 * SWEEPS), 0.5 + (sweep + 1) / (2 * SWEEPS));
   }
 }
 
@@ -48,7 +48,7 @@ function* clampToRims({ heights, columns }: Grid, voids: Int32Array): Steps {
   const [VALID, WAITING, REACHED] = [0, 1, 2];
   const states = new Uint8Array(heights.length);
   const mark = (start: number, end: number) => voids.subarray(start, end).forEach((i) => (states[i] = WAITING));
-  yield* between(0, 0, inRuns(voids.length, mark));
+  yield* within(inRuns(voids.length, mark), 0, 0);
 
   const queue = new Int32Array(voids.length);
   let [queued, visited, lowest, highest] = [0, 0, 0, 0];
@@ -85,7 +85,7 @@ function* clampToRims({ heights, columns }: Grid, voids: Int32Array): Steps {
 export function* fillNoData(grid: Grid, count: number): Steps {
   if (count === 0) return;
   if (count === grid.heights.length) throw new Error("It holds no heights: every sample is no-data.");
-  const voids = yield* between(0, 0.1, findVoids(grid, count));
-  yield* between(0.1, 0.8, stretchMembrane(grid, voids));
-  yield* between(0.8, 1, clampToRims(grid, voids));
+  const voids = yield* within(findVoids(grid, count), 0, 0.1);
+  yield* within(stretchMembrane(grid, voids), 0.1, 0.8);
+  yield* within(clampToRims(grid, voids), 0.8, 1);
 }

@@ -1,8 +1,8 @@
 import type { HeightFieldOptions } from "../field/heightField.js";
-import type { Steps } from "../field/slices.js";
+import { within, type Steps } from "../field/slices.js";
 import { fillNoData } from "./fillNoData.js";
 import { refuseOptions, type LoadHeightFieldOptions } from "./options.js";
-import { between, eachRow, inRuns, type Grid, type Raster } from "./raster.js";
+import { eachRow, inRuns, type Grid, type Raster } from "./raster.js";
 import { smoothTerraces } from "./smoothTerraces.js";
 
 const { abs, fround } = Math;
@@ -32,8 +32,8 @@ function* repair(raster: Raster, options: LoadHeightFieldOptions): Steps<number>
     if (isScaled) for (let i = start; i < end; i++) heights[i] = (heights[i] * scale + offset) * heightScale;
   };
   if (raster.noDataCount !== undefined && Number.isNaN(noDataValue) && !isScaled) count = raster.noDataCount;
-  else yield* between(0, 0.2, inRuns(heights.length, convert));
-  yield* between(0.2, 1, fillNoData(raster, count));
+  else yield* within(inRuns(heights.length, convert), 0, 0.2);
+  yield* within(fillNoData(raster, count), 0.2, 1);
   return count;
 }
 
@@ -50,10 +50,10 @@ function flipRows({ heights, columns, rows }: Grid): Steps {
 /** What all formats share once they are read. Width and depth stay undefined if neither file nor options give them. */
 export function* finishRaster(raster: Raster, options: LoadHeightFieldOptions): Steps<HeightFieldOptions> {
   const { columns, rows, cell, levels } = raster;
-  if (options.flipRows) yield* between(0, 0.05, flipRows(raster));
-  const noDataCount = levels ? 0 : yield* between(0.05, 1, repair(raster, options));
+  if (options.flipRows) yield* within(flipRows(raster), 0, 0.05);
+  const noDataCount = levels ? 0 : yield* within(repair(raster, options), 0.05, 1);
   const isSmoothed = options.smooth && levels && levels.fullScale <= 255;
-  const heights = isSmoothed ? yield* between(0.05, 1, smoothTerraces(raster, levels.step)) : raster.heights;
+  const heights = isSmoothed ? yield* within(smoothTerraces(raster, levels.step), 0.05, 1) : raster.heights;
   const { width = cell && cell[0] * (columns - 1), depth = cell && cell[1] * (rows - 1) } = options;
   return { heights, columns, rows, width, depth, noDataCount };
 }

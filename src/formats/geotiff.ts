@@ -8,11 +8,14 @@ import { damaged, decoding, eachRow, inRuns, pause, stage, type Raster, type Rea
 
 const SAMPLES_A_BAND = 1 << 18;
 const [WHITE_IS_ZERO, BLACK_IS_ZERO, RGB] = [0, 1, 2];
-const [UNSIGNED, GEOGRAPHIC_MODEL] = [1, 2];
+const [UNSIGNED, FLOAT] = [1, 3];
+const GEOGRAPHIC_MODEL = 2;
+const LERC = 34887;
 /** By EPSG code: metre, foot, US survey foot, kilometre. */
 const METRES_IN_UNIT: Record<number, number> = { 9001: 1, 9002: 0.3048, 9003: 1200 / 3937, 9036: 1000 };
 /** None, LZW, JPEG, Deflate under two codes, PackBits, LERC, Zstandard. */
-const COMPRESSIONS = [1, 5, 7, 8, 32946, 32773, 34887, 50000];
+const COMPRESSIONS = [1, 5, 7, 8, 32946, 32773, LERC, 50000];
+const RESAVE = "Save it again, as with gdal_translate -co COMPRESS=DEFLATE.";
 
 async function readTags(image: GeoTIFFImage) {
   const tags = image.getFileDirectory();
@@ -46,12 +49,11 @@ function checkReadable(image: GeoTIFFImage, tags: Tags, fileLength: number): voi
     throw damaged("TIFF", "it lists too few tiles or strips");
   if (offsets.some((offset, i) => offset + lengths[i] > fileLength))
     throw damaged("TIFF", "its data runs past its end");
-  const resave = "Save it again, as with gdal_translate -co COMPRESS=DEFLATE.";
   if (!COMPRESSIONS.includes(compression))
-    throw new Error(`TIFF compression ${compression} is not supported. ${resave}`);
+    throw new Error(`TIFF compression ${compression} is not supported. ${RESAVE}`);
   // geotiff.js 3 undoes a predictor in little-endian order, whatever the file's.
   if (!image.littleEndian && predictor !== 1 && image.getBitsPerSample() > 8) {
-    throw new Error(`A big-endian TIFF with a predictor is not supported. ${resave}`);
+    throw new Error(`A big-endian TIFF with a predictor is not supported. ${RESAVE}`);
   }
   if (![WHITE_IS_ZERO, BLACK_IS_ZERO, RGB].includes(photometric)) {
     throw new Error(`The TIFF is a picture (photometric interpretation ${photometric}), not a grid of heights.`);
@@ -129,8 +131,14 @@ async function readFirstBand(image: GeoTIFFImage, tags: Tags, options: LoadHeigh
   const { noDataValue, scale, offset } = tags;
   const raster = { heights: new Float32Array(columns * rows), columns, rows, noDataValue, scale, offset };
   await readBands(image, [0], raster.heights, options);
+  // LERC keeps NaN in a mask, which geotiff.js drops, leaving 0.
+  const mayHaveMask = tags.compression === LERC && image.getSampleFormat() === FLOAT && !Number.isFinite(noDataValue);
+  if (mayHaveMask && raster.heights.includes(0)) {
+    throw new Error(`In a float TIFF with LERC compression, a height of 0 cannot be told from no-data. ${RESAVE}`);
+  }
   if (noDataValue !== undefined) await runInSlices(blankMissingBlocks(image, tags, raster), stage(1, 1, options));
-  return raster;
+  const canHaveVoids = noDataValue !== undefined || image.getSampleFormat() === FLOAT;
+  return canHaveVoids ? raster : { ...raster, noDataCount: 0 };
 }
 
 export const read: Reader = async ({ bytes }, options) => {

@@ -47,15 +47,6 @@ export function eachRow({ columns, rows }: { columns: number; rows: number }, vi
   return inRuns(rows, visitRows, Math.ceil(SAMPLES_A_STEP / columns));
 }
 
-/** The same steps, as the part of a larger job that runs between two shares of it. */
-export function* between<Result>(from: number, to: number, steps: Steps<Result>): Steps<Result> {
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
-    yield from + (to - from) * step.value;
-  }
-}
-
 /** The same options, for the part of a larger job that runs between two shares of it. */
 export function stage<Options extends ProgressOptions>(from: number, to: number, options: Options): Options {
   return { ...options, onProgress: (fraction: number) => options.onProgress?.(from + (to - from) * fraction) };

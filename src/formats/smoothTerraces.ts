@@ -1,6 +1,6 @@
-import type { Steps } from "../field/slices.js";
+import { within, type Steps } from "../field/slices.js";
 import { fromCoarse, halve } from "./pyramid.js";
-import { between, eachRow, inRuns, type Grid } from "./raster.js";
+import { eachRow, inRuns, type Grid } from "./raster.js";
 
 const { abs, max, min } = Math;
 const SWEEPS = 5;
@@ -16,10 +16,8 @@ interface Leeway {
   highest: number;
 }
 
-function confine(height: number, original: number, { reach, lowest, highest }: Leeway): number {
-  const floor = original - reach > lowest ? original - reach : lowest;
-  const ceiling = original + reach < highest ? original + reach : highest;
-  return height < floor ? floor : height > ceiling ? ceiling : height;
+function confine(height: number, original: number, reach: number, lowest: number, highest: number): number {
+  return min(max(height, max(original - reach, lowest)), min(original + reach, highest));
 }
 
 /** The height that least bends the lines through a sample near the rim, where some of their triples are missing. */
@@ -42,41 +40,45 @@ function straightestAtRim({ heights, columns, rows }: Grid, column: number, row:
 }
 
 /** One Gauss-Seidel pass over a row, towards the least sum of squared second differences along rows and columns. */
-function straightenRow(grid: Grid, originals: Float32Array, leeway: Leeway, row: number): void {
+function straightenRow(grid: Grid, originals: Float32Array, { reach, lowest, highest }: Leeway, row: number): void {
   const { heights, columns, rows } = grid;
+  const first = row * columns;
   const isInnerRow = row >= 2 && row < rows - 2;
+  // Samples three apart do not wait for each other's result, so the processor overlaps them.
+  for (let phase = 0; isInnerRow && phase < 3; phase++) {
+    for (let i = first + 2 + phase, end = first + columns - 2; i < end; i += 3) {
+      const near = heights[i - 1] + heights[i + 1] + (heights[i - columns] + heights[i + columns]);
+      const far = heights[i - 2] + heights[i + 2] + (heights[i - 2 * columns] + heights[i + 2 * columns]);
+      heights[i] = confine((4 * near - far) * (1 / 12), originals[i], reach, lowest, highest);
+    }
+  }
+  for (let column = 0; column < columns; column = isInnerRow && column === 1 ? max(columns - 2, 2) : column + 1) {
+    const i = first + column;
+    heights[i] = confine(straightestAtRim(grid, column, row), originals[i], reach, lowest, highest);
+  }
+}
+
+function guessRow(grid: Grid, originals: Float32Array, leeway: Leeway, coarse: Grid, row: number): void {
+  const { heights, columns } = grid;
+  const { reach, lowest, highest } = leeway;
   for (let column = 0, i = row * columns; column < columns; column++, i++) {
-    let height;
-    if (isInnerRow && column >= 2 && column < columns - 2) {
-      const near = heights[i + 1] + heights[i - columns] + heights[i + columns] + heights[i - 1];
-      const far = heights[i + 2] + heights[i - 2 * columns] + heights[i + 2 * columns] + heights[i - 2];
-      height = (4 * near - far) * (1 / 12);
-    } else height = straightestAtRim(grid, column, row);
-    heights[i] = confine(height, originals[i], leeway);
+    heights[i] = confine(fromCoarse(coarse, column, row), originals[i], reach, lowest, highest);
   }
 }
 
 function* straighten(original: Grid, leeway: Leeway, levels: number): Steps<Grid> {
   const { heights: originals, columns, rows } = original;
   const grid = { heights: new Float32Array(originals.length), columns, rows };
-  let coarse: Grid | undefined;
-  if (levels > 0 && min(columns, rows) >= 8) {
-    const halved = yield* between(0, 0.05, halve(original));
-    coarse = yield* between(
-      0.05,
-      0.25,
-      straighten(halved, { ...leeway, reach: leeway.reach * COARSE_REACH }, levels - 1),
-    );
-  }
-  const guessRow = (row: number) => {
-    for (let column = 0, i = row * columns; column < columns; column++, i++) {
-      grid.heights[i] = coarse ? confine(fromCoarse(coarse, column, row), originals[i], leeway) : originals[i];
-    }
-  };
-  yield* between(0.25, 0.4, eachRow(grid, guessRow));
+  if (levels > 0) {
+    const halved = yield* within(halve(original), 0, 0.05);
+    const coarseLeeway = { ...leeway, reach: leeway.reach * COARSE_REACH };
+    const coarse = yield* within(straighten(halved, coarseLeeway, levels - 1), 0.05, 0.25);
+    const guess = eachRow(grid, (row) => guessRow(grid, originals, leeway, coarse, row));
+    yield* within(guess, 0.25, 0.4);
+  } else grid.heights.set(originals);
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     const steps = eachRow(grid, (row) => straightenRow(grid, originals, leeway, row));
-    yield* between(0.4 + (0.6 * sweep) / SWEEPS, 0.4 + (0.6 * (sweep + 1)) / SWEEPS, steps);
+    yield* within(steps, 0.4 + (0.6 * sweep) / SWEEPS, 0.4 + (0.6 * (sweep + 1)) / SWEEPS);
   }
   return grid;
 }
@@ -96,8 +98,8 @@ export function* smoothTerraces(grid: Grid, step: number): Steps<Float32Array> {
     }
     Object.assign(leeway, { lowest, highest });
   };
-  yield* between(0, 0.05, inRuns(heights.length, widen));
+  yield* within(inRuns(heights.length, widen), 0, 0.05);
   const float32Rounding = max(abs(leeway.lowest), abs(leeway.highest)) * 2 ** -22;
   leeway.reach = max(step / 2 - float32Rounding, 0);
-  return (yield* between(0.05, 1, straighten(grid, leeway, LEVELS))).heights;
+  return (yield* within(straighten(grid, leeway, LEVELS), 0.05, 1)).heights;
 }
