@@ -6,7 +6,11 @@ import typescript from "typescript-eslint";
 export default defineConfig(
   { ignores: ["**/dist", ".cache"] },
   js.configs.recommended,
-  { files: ["**/*.ts"], extends: [typescript.configs.recommended] },
+  {
+    files: ["**/*.ts"],
+    extends: [typescript.configs.recommended],
+    rules: { "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_" }] },
+  },
   { files: ["**/*.js", "**/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   { files: ["test/**"], languageOptions: { globals: globals.jest } },
   {

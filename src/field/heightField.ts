@@ -1,11 +1,17 @@
-import { check, checkGridSize, checkPositive } from "./checks.js";
-import type { ProgressOptions } from "./slices.js";
+import { BintreeErrors } from "./bintreeErrors.js";
+import { check, checkGridSize, checkPositive, checkWholeNumber } from "./checks.js";
+import { treeSizeOf, type Area } from "./grid.js";
+import { HeightBounds } from "./heightBounds.js";
+import { runAtOnce, runInSlices, within, type ProgressOptions, type Steps } from "./slices.js";
+import type { SquareTable } from "./squareTable.js";
 
 /** What a {@link HeightField} is made from. */
 export interface HeightFieldOptions {
   /** One height a sample, row by row. Row 0 lies at +z and column 0 at -x. The array is kept, not copied. */
   heights: Float32Array;
+  /** Samples along x, from 2 to 16,385. */
   columns: number;
+  /** Samples along z, from 2 to 16,385. */
   rows: number;
   /** The extent along x. Defaults to one unit a cell. */
   width?: number;
@@ -15,31 +21,181 @@ export interface HeightFieldOptions {
   noDataCount?: number;
 }
 
+/** A rectangle of samples: its first column and row, and how many of each it spans. */
+export interface Region {
+  column: number;
+  row: number;
+  columns: number;
+  rows: number;
+}
+
+type TableClass<Table> = new (bounds: HeightBounds) => Table;
+
+/** Options whose heights `CreateAsync` checks in slices, so that the constructor need not. */
+const checkedInSlices = new WeakSet<HeightFieldOptions>();
+
 /** A grid of heights: the true ground that drawing, queries and physics all answer for. */
 export class HeightField {
+  /** One height a sample, row by row. Change them through {@link setHeights} only. */
   readonly heights: Float32Array;
+  /** Samples along x. */
   readonly columns: number;
+  /** Samples along z. */
   readonly rows: number;
+  /** The extent along x. */
   readonly width: number;
+  /** The extent along z. */
   readonly depth: number;
+  /** How many samples had no data in their source and were filled in. */
   readonly noDataCount: number;
 
-  constructor({ heights, columns, rows, width = columns - 1, depth = rows - 1, noDataCount = 0 }: HeightFieldOptions) {
+  private readonly heightBounds: HeightBounds;
+  private hasBounds = false;
+  private readonly tables = new Map<TableClass<SquareTable>, SquareTable>();
+  private readonly listeners = new Set<(region: Region) => void>();
+
+  constructor(options: HeightFieldOptions) {
+    const { heights, columns, rows, width = columns - 1, depth = rows - 1, noDataCount = 0 } = options;
     checkGridSize(columns, rows);
     checkPositive("width", width);
     checkPositive("depth", depth);
-    check(heights.length === columns * rows, "heights.length", `${columns * rows}`, heights.length);
+    check(Object.prototype.toString.call(heights) === "[object Float32Array]", "heights", "a Float32Array", heights);
+    checkLength(heights, columns, rows);
+    if (!checkedInSlices.has(options)) runAtOnce(checkFinite(heights, columns));
     this.heights = heights;
     this.columns = columns;
     this.rows = rows;
     this.width = width;
     this.depth = depth;
     this.noDataCount = noDataCount;
+    this.heightBounds = new HeightBounds(this);
   }
 
   /** Makes a height field and prepares it for drawing, in slices, so that the page stays alive. */
   static async CreateAsync(options: HeightFieldOptions, progress: ProgressOptions = {}): Promise<HeightField> {
-    progress.signal?.throwIfAborted();
-    return new HeightField(options);
+    const ownOptions = { ...options };
+    checkedInSlices.add(ownOptions);
+    const field = new HeightField(ownOptions);
+    await runInSlices(field.checkAndPrepare(), progress);
+    return field;
   }
+
+  /** The lowest height. */
+  get minHeight(): number {
+    return this.bounds.lowest;
+  }
+
+  /** The highest height. */
+  get maxHeight(): number {
+    return this.bounds.highest;
+  }
+
+  /**
+   * Replaces the heights of a region. Every terrain on this field follows in its next frame.
+   * The cost is in proportion to the region. Bad input throws, and changes nothing.
+   * @param heights the region's new heights, row by row
+   */
+  setHeights(region: Region, heights: ArrayLike<number>): void {
+    checkRegion(region, this);
+    const { column, row, columns, rows } = region;
+    checkLength(heights, columns, rows);
+    // The copy rounds as the field will, and makes a view of the field's own heights safe to pass.
+    const values = new Float32Array(heights);
+    runAtOnce(checkFinite(values, columns));
+    for (let y = 0; y < rows; y++) {
+      this.heights.set(values.subarray(y * columns, (y + 1) * columns), (row + y) * this.columns + column);
+    }
+    const area = this.areaAffectedBy(region);
+    this.heightBounds.redo(area);
+    for (const table of this.tables.values()) table.redo(area);
+    for (const listener of this.listeners) listener({ column, row, columns, rows });
+  }
+
+  /**
+   * Calls a function after each {@link setHeights}.
+   * @returns a function that ends the calls
+   */
+  onChange(listener: (region: Region) => void): () => void {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  }
+
+  /**
+   * The ground that an edit can change: the cells around it, and the level ground past the rim if it lies on the rim.
+   * @internal
+   */
+  areaAffectedBy({ column, row, columns, rows }: Region): Area {
+    const size = treeSizeOf(this);
+    return {
+      left: column - 1,
+      top: row - 1,
+      right: column + columns >= this.columns - 1 ? size : column + columns,
+      bottom: row + rows >= this.rows - 1 ? size : row + rows,
+    };
+  }
+
+  /**
+   * The height pyramid, prepared on first use.
+   * @internal
+   */
+  get bounds(): HeightBounds {
+    if (!this.hasBounds) runAtOnce(this.heightBounds.prepare());
+    this.hasBounds = true;
+    return this.heightBounds;
+  }
+
+  /**
+   * The field's one table of a kind, which edits keep up to date. It is whole once `prepare` has run for it.
+   * @internal
+   */
+  table<Table extends SquareTable>(kind: TableClass<Table>): Table {
+    if (!this.tables.has(kind)) this.tables.set(kind, new kind(this.heightBounds));
+    return this.tables.get(kind) as Table;
+  }
+
+  /**
+   * Fills the pyramid and then one table.
+   * @internal
+   */
+  *prepare(table: SquareTable): Steps {
+    yield* within(this.heightBounds.prepare(), 0, 0.15);
+    yield* within(table.prepare(), 0.15, 1);
+  }
+
+  private *checkAndPrepare(): Steps {
+    yield* within(checkFinite(this.heights, this.columns), 0, 0.05);
+    yield* within(this.prepare(this.table(BintreeErrors)), 0.05, 1);
+  }
+}
+
+/** @internal */
+export function checkRegion({ column, row, columns, rows }: Region, field: HeightField, leastSide = 1): void {
+  checkWholeNumber("region.column", column, 0, field.columns - leastSide);
+  checkWholeNumber("region.row", row, 0, field.rows - leastSide);
+  checkWholeNumber("region.columns", columns, leastSide, field.columns - column);
+  checkWholeNumber("region.rows", rows, leastSide, field.rows - row);
+}
+
+function checkLength(heights: ArrayLike<number>, columns: number, rows: number): void {
+  check(
+    heights?.length === columns * rows,
+    "heights.length",
+    `${columns} x ${rows} = ${columns * rows}`,
+    heights?.length,
+  );
+}
+
+function* checkFinite(heights: Float32Array, columns: number): Steps {
+  const samplesAStep = 1 << 18;
+  for (let start = 0; start < heights.length; start += samplesAStep) {
+    const i = firstNotFinite(heights, start, Math.min(start + samplesAStep, heights.length));
+    if (i >= 0)
+      check(false, `the height at column ${i % columns}, row ${Math.floor(i / columns)}`, "finite", heights[i]);
+    yield start / heights.length;
+  }
+}
+
+function firstNotFinite(heights: Float32Array, start: number, end: number): number {
+  for (let i = start; i < end; i++) if (heights[i] - heights[i] !== 0) return i;
+  return -1;
 }

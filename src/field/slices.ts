@@ -33,7 +33,7 @@ export async function runInSlices<Result>(steps: Steps<Result>, options: Progres
 }
 
 /** Unlike a timer, a message is neither held for 4 ms nor throttled in a background tab. */
-function nextTask(): Promise<void> {
+export function nextTask(): Promise<void> {
   return new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => {
@@ -42,4 +42,13 @@ function nextTask(): Promise<void> {
     };
     port2.postMessage(0);
   });
+}
+
+/** Runs the steps as the part of a longer work that lies between two shares of it. */
+export function* within<Result>(steps: Steps<Result>, from: number, to: number): Steps<Result> {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+    yield from + step.value * (to - from);
+  }
 }

@@ -4,7 +4,8 @@ import { runInSlices, type ProgressOptions, type Steps } from "../field/slices.j
 import { cellAtLatitude, METRES_IN } from "./geography.js";
 import { refuseOptions, type LoadHeightFieldOptions } from "./options.js";
 import { pixelsToRaster } from "./pixels.js";
-import { damaged, decoding, eachRow, inRuns, pause, stage, type Raster, type Reader } from "./raster.js";
+import { nextTask } from "../field/slices.js";
+import { damaged, decoding, eachRow, inRuns, stage, type Raster, type Reader } from "./raster.js";
 
 const SAMPLES_A_BAND = 1 << 18;
 const [WHITE_IS_ZERO, BLACK_IS_ZERO, RGB] = [0, 1, 2];
@@ -100,7 +101,7 @@ async function readBands(
     const copy = inRuns(band.length, (start, end) => target.set(band.subarray(start, end), first + start));
     await runInSlices(copy, { signal: progress.signal });
     progress.onProgress?.(window[3] / rows);
-    await pause();
+    await nextTask();
   }
 }
 

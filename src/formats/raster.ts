@@ -77,10 +77,3 @@ export function viewOf(bytes: Uint8Array): DataView {
 export function tagAt(bytes: Uint8Array, offset: number, length: number): string {
   return String.fromCharCode(...bytes.subarray(offset, offset + length));
 }
-
-/** Lets the page draw, between calls to a decoder that is asynchronous in name only. */
-export function pause(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  port2.postMessage(0);
-  return new Promise((resolve) => (port1.onmessage = () => resolve(port1.close())));
-}

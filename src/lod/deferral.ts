@@ -1,0 +1,151 @@
+import { grown, IntStack, NONE } from "../geometry/pools.js";
+import type { StrategyContext } from "./strategy.js";
+import { Alarms } from "./view/alarms.js";
+import { ERROR, NODE_FLOATS } from "./view/nodeBounds.js";
+import type { View } from "./view/view.js";
+
+/** On coming to rest, every verdict is made again, over this many frames. */
+const FRAMES_A_SWEEP = 8;
+const SAMPLE_SIZE = 256;
+
+/**
+ * Deferred priorities, for a strategy that keeps its nodes from frame to frame. A node whose verdict is "leave it"
+ * sleeps until the cameras have moved, turned or zoomed enough to change that, so a frame costs what has changed.
+ */
+export class Deferral {
+  /** Each node's bounds, which the strategy writes. */
+  bounds = new Float32Array(0);
+  /** The greatest error of a node in view that was left unsplit, since all were last woken. */
+  worstError = 0.5;
+
+  private readonly context: StrategyContext;
+  private readonly view: View;
+  private readonly alarms: Alarms;
+  private epoch = NONE;
+  private sweepFrom = NONE;
+  /** Pairs of a node and the vertex whose morph it waits for. */
+  private readonly waiting = new IntStack();
+
+  constructor(context: StrategyContext) {
+    this.context = context;
+    this.view = context.view;
+    this.alarms = new Alarms(context.view);
+  }
+
+  resize(capacity: number): void {
+    this.bounds = grown(this.bounds, capacity * NODE_FLOATS);
+  }
+
+  /** Measures a leaf. Unless it is too coarse, it goes to sleep. */
+  wantsSplit(node: number): boolean {
+    const { view } = this;
+    view.measure(this.bounds, node * NODE_FLOATS);
+    if (view.wantsSplit()) return true;
+    if (view.isInView && view.priority > this.worstError) this.worstError = view.priority;
+    this.alarms.set(node);
+    return false;
+  }
+
+  /** Measures a node that could merge. Unless it should, it goes to sleep. */
+  wantsMerge(node: number): boolean {
+    this.measure(node);
+    return this.isMeasuredSpare(node);
+  }
+
+  /** As `wantsMerge`, for the node that the view measured last. */
+  isMeasuredSpare(node: number): boolean {
+    if (this.view.wantsMerge()) return true;
+    this.alarms.set(node);
+    return false;
+  }
+
+  measure(node: number): void {
+    this.view.measure(this.bounds, node * NODE_FLOATS);
+  }
+
+  /** Whether a node lies on the true ground, and so never needs a look. */
+  isExact(node: number): boolean {
+    return this.bounds[node * NODE_FLOATS + ERROR] === 0;
+  }
+
+  forget(node: number): void {
+    this.alarms.unset(node);
+  }
+
+  wake(node: number): void {
+    this.alarms.ring(node);
+  }
+
+  wakeAfterMorph(node: number, vertex: number): void {
+    this.waiting.push(node);
+    this.waiting.push(vertex);
+  }
+
+  /** Whether some node still waits for a morph, or for its turn in a sweep. */
+  get isBusy(): boolean {
+    return this.waiting.size > 0 || this.sweepFrom !== NONE;
+  }
+
+  /**
+   * Whether building the mesh again from the top is cheaper than merging what is no longer needed, as after a teleport.
+   * Judges by a sample of the nodes below `end`.
+   */
+  isMostlySpare(end: number, isSplit: (node: number) => boolean): boolean {
+    const { view } = this;
+    if (end < 16 * SAMPLE_SIZE || this.context.budget.isWaived) return false;
+    let balance = 0;
+    for (let i = 0; i < SAMPLE_SIZE; i++) {
+      const node = Math.floor((i * end) / SAMPLE_SIZE);
+      if (!isSplit(node)) continue;
+      this.measure(node);
+      // Many a node is split for a neighbour's sake, with a priority somewhat under the tolerance.
+      balance += view.priorityEver < view.tolerance / 2 ? 1 : -1;
+    }
+    return balance > 0;
+  }
+
+  /** Starts a frame's round of waking. */
+  beginRound(): void {
+    const { view, alarms } = this;
+    const { budget } = this.context;
+    if (this.epoch !== view.epoch) {
+      this.epoch = view.epoch;
+      this.sweepFrom = this.worstError = 0;
+    }
+    if (this.sweepFrom !== NONE) {
+      const isLeisurely = view.isAtRest && !budget.isWaived;
+      this.sweepFrom = alarms.ringSome(
+        this.sweepFrom,
+        isLeisurely ? Math.max(1024, (alarms.extent / FRAMES_A_SWEEP) | 0) : alarms.extent,
+      );
+    }
+    this.wakeMorphed();
+    alarms.beginRound();
+  }
+
+  /** The next node to look at, or `NONE`. It may have changed or gone since it was put to sleep. */
+  next(): number {
+    return this.alarms.next();
+  }
+
+  clear(): void {
+    this.alarms.clear();
+    this.waiting.size = this.worstError = 0;
+  }
+
+  private wakeMorphed(): void {
+    const { waiting } = this;
+    const { vertices, budget } = this.context;
+    const { items } = waiting;
+    const { isOverCap } = budget;
+    let kept = 0;
+    for (let i = 0; i < waiting.size; i += 2) {
+      const isSliding = vertices.isSliding(items[i + 1]);
+      if (!isSliding || isOverCap) this.alarms.ring(items[i]);
+      if (!isSliding) continue;
+      items[kept++] = items[i];
+      items[kept++] = items[i + 1];
+    }
+    waiting.size = kept;
+  }
+}

@@ -1,0 +1,195 @@
+import { treeSizeOf, type Area } from "../field/grid.js";
+import type { HeightField } from "../field/heightField.js";
+import { DrawList, RECTANGLE_VERTICES } from "../geometry/drawList.js";
+import { RimClipper } from "../geometry/rimClipper.js";
+import { TriangleList } from "../geometry/triangleList.js";
+import { VertexPool } from "../geometry/vertexPool.js";
+import { CapSteering, COARSEST_TOLERANCE, FINEST_TOLERANCE } from "./capSteering.js";
+import { FrameBudget, HELD_PER_DRAWN } from "./frameBudget.js";
+import { Pace } from "./pace.js";
+import type { StrategyContext, StrategyFactory, TerrainStrategy } from "./strategy.js";
+import type { CameraView } from "./view/cameraView.js";
+import { View } from "./view/view.js";
+
+const { max } = Math;
+
+/** What a frame is asked for. */
+export interface FrameRequest {
+  /** Usable cameras only. */
+  cameras: readonly CameraView[];
+  deltaMs: number;
+  timeBudgetMs: number;
+  maxPixelError: number;
+  maxTriangles: number;
+  morphDurationMs: number;
+  /** Whether some pass draws the ground that is out of view. */
+  isAllSeen: boolean;
+}
+
+/** One strategy with its mesh, taken from frame to frame: follow the cameras, refine, cull, and hold the cap. */
+export class Refiner implements StrategyContext {
+  readonly field: HeightField;
+  readonly treeSize: number;
+  readonly view: View;
+  readonly vertices: VertexPool;
+  readonly triangles: TriangleList;
+  readonly drawList: DrawList;
+  readonly budget: FrameBudget;
+  readonly pace: Pace;
+  readonly strategy: TerrainStrategy;
+  /** Whether the last frame left nothing undone that the tolerance in force asks for. */
+  hasCaughtUp = false;
+  /** Whether nothing will change until a camera, a setting or the ground does. */
+  isSettled = false;
+
+  private readonly steering = new CapSteering();
+  private hasMoved = false;
+
+  constructor(field: HeightField, factory: StrategyFactory) {
+    const rim = new RimClipper(field);
+    this.field = field;
+    this.treeSize = treeSizeOf(field);
+    this.view = new View(field);
+    this.vertices = new VertexPool(field, rim.placeCount + RECTANGLE_VERTICES);
+    this.triangles = new TriangleList(this.vertices, field.bounds);
+    this.drawList = new DrawList(this.triangles, this.vertices, rim);
+    this.budget = new FrameBudget(this.triangles);
+    this.pace = new Pace(this.view, this.vertices, this.budget);
+    this.strategy = factory(this);
+  }
+
+  /** Makes the coarsest mesh, once the strategy is prepared. */
+  begin(): void {
+    this.vertices.morphMs = 0;
+    this.strategy.reset();
+    this.draw();
+  }
+
+  /** Refines with no morph and no time limit, until there is nothing left to do. */
+  complete(request: FrameRequest): void {
+    this.budget.isWaived = true;
+    this.takeUp(request);
+    this.view.settle();
+    this.pace.durationMs = 0;
+    // The bound guards against a user's strategy that never says that it is done.
+    for (let round = 0; round < 200 && !this.isSettled; round++) this.refine(Infinity);
+    this.budget.isWaived = false;
+  }
+
+  /** One frame's work, within its budget. */
+  step(request: FrameRequest): void {
+    this.vertices.advance(request.deltaMs);
+    this.takeUp(request);
+    if (!this.isSettled) this.refine(request.timeBudgetMs);
+  }
+
+  /** A frame with no camera to refine for: morphs run out, and edits show. */
+  idle(request: FrameRequest): void {
+    this.vertices.advance(request.deltaMs);
+    this.draw();
+  }
+
+  /** Whether the mesh is as fine as the settings allow, though it may not be settled. */
+  get isRefined(): boolean {
+    return (
+      this.isSettled || (this.hasCaughtUp && (this.view.tolerance === this.steering.wanted || this.steering.load > 0.7))
+    );
+  }
+
+  /** Follows a change within an area: of the heights, or else of the hints alone. */
+  refresh(area: Area, hasNewHeights: boolean): void {
+    if (hasNewHeights) this.triangles.resample(area);
+    this.strategy.refresh(area);
+    this.steering.forget();
+    this.isSettled = false;
+  }
+
+  /** Has every verdict made again, as after a change of hints. */
+  reconsider(): void {
+    this.view.epoch++;
+    this.view.stir();
+    this.isSettled = false;
+  }
+
+  private takeUp(request: FrameRequest): void {
+    const { view, steering, budget, pace } = this;
+    const wanted = max(request.maxPixelError, FINEST_TOLERANCE);
+    const hasNewLimits = wanted !== steering.wanted || request.maxTriangles !== budget.maxTriangles;
+    if (hasNewLimits) view.stir();
+    steering.wanted = wanted;
+    budget.maxTriangles = request.maxTriangles;
+    pace.durationMs = request.morphDurationMs;
+    pace.isAllSeen = request.isAllSeen;
+    const wasAtRest = view.isAtRest;
+    if (view.follow(request.cameras, request.deltaMs)) this.hasMoved = true;
+    if (view.isAtRest && wasAtRest && !this.hasMoved) return;
+    steering.forget();
+    this.isSettled = false;
+    if (!hasNewLimits || !this.hasCaughtUp) return;
+    this.measureLoad();
+    steering.steer(false);
+  }
+
+  private refine(timeBudgetMs: number): void {
+    const { view, steering, budget, vertices, strategy } = this;
+    budget.start(timeBudgetMs);
+    this.hasCaughtUp = this.updateStrategy();
+    budget.stop();
+    const isBlocked = budget.wasFull && budget.isFull;
+    // At rest, steering waits for the count to be final. In motion it cannot wait, and counts on the merges under way.
+    const canSteer = !view.isAtRest || !strategy.isBusy;
+    if (steering.load > 1) {
+      this.shed();
+      this.hasCaughtUp = false;
+    } else if (canSteer && isBlocked) {
+      steering.raise();
+    } else if (canSteer && this.hasCaughtUp) {
+      steering.load = max(
+        0,
+        steering.load - (this.pace.isAllSeen ? 0.5 : 2) * (vertices.leavingCount / budget.maxTriangles),
+      );
+      steering.steer(view.isAtRest);
+    }
+    const isFinal =
+      steering.tolerance === view.tolerance && (this.hasCaughtUp || view.tolerance === COARSEST_TOLERANCE);
+    this.isSettled = isFinal && view.isAtRest && !strategy.isBusy && !vertices.isMorphing;
+  }
+
+  private updateStrategy(): boolean {
+    const { view, steering } = this;
+    view.setTolerance(steering.tolerance);
+    view.isTight = steering.load > (view.isTight ? 0.6 : 0.8);
+    view.shedsUnseen = view.isTight || this.pace.isAllSeen;
+    this.pace.urgency = Infinity;
+    const hasCaughtUp = this.strategy.update();
+    this.draw();
+    return hasCaughtUp;
+  }
+
+  private draw(): void {
+    const { view } = this;
+    this.drawList.update(view.frusta, this.hasMoved, view.isAtRest || view.isTight);
+    this.hasMoved = false;
+    this.measureLoad();
+  }
+
+  private measureLoad(): void {
+    const { drawnCount, count } = this.triangles;
+    this.steering.load = max(drawnCount, count / HELD_PER_DRAWN) / max(this.budget.maxTriangles, 2);
+  }
+
+  /** The cap comes before the time budget and before smoothness. */
+  private shed(): void {
+    const { steering, budget } = this;
+    const { isWaived } = budget;
+    budget.isWaived = true;
+    budget.start(Infinity);
+    this.updateStrategy();
+    while (steering.load > 1 && steering.tolerance < COARSEST_TOLERANCE) {
+      steering.raise();
+      this.updateStrategy();
+    }
+    if (this.triangles.drawnCount > budget.maxTriangles) this.drawList.drawRectangle();
+    budget.isWaived = isWaived;
+  }
+}

@@ -1,0 +1,217 @@
+import type { Grid } from "../../field/grid.js";
+import type { Frustum } from "../../geometry/frustum.js";
+import type { Hints } from "../hints/hints.js";
+import type { CameraView } from "./cameraView.js";
+import { ENDLESS, Eye } from "./eye.js";
+
+const { abs, log, max, min } = Math;
+
+/** The cameras are at rest once they have been still for this long. */
+const REST_AFTER_MS = 200;
+/** In motion, a priority may pass the tolerance by this much before it is noticed. At rest, all are measured again. */
+const DRIFT = 1.08;
+/** A node merges once its priority is under this share of the tolerance, and is noticed by the time that it is under the next. */
+const MERGE_BELOW = 0.93;
+const MERGE_NOTICED = 0.8;
+
+/**
+ * The union of the cameras' views, as a strategy sees it: a node's error in pixels, the tolerance to hold it to, and
+ * how far the cameras can move before its verdict may change.
+ */
+export class View {
+  /** The error to hold nodes to, in pixels: `maxPixelError`, or more where the triangle cap asks for it. */
+  tolerance = 0.5;
+  /** The last measured node's error in pixels, for the camera that needs it most. */
+  priority = 0.5;
+  /** Whether any camera may see the last measured node. */
+  isInView = false;
+  /** Odometers: how far the cameras have moved, in world units, and turned or zoomed, in radians. */
+  travel = 0.5;
+  turn = 0.5;
+  /** What the odometers will read when the last verdict may no longer hold. */
+  travelDue = 0.5;
+  turnDue = 0.5;
+  /** Goes up when every verdict must be made again. */
+  epoch = 0;
+  /** Whether the cameras have been still for a while. */
+  isAtRest = true;
+  /** Whether a camera leapt in this frame, rather than moved. */
+  hasJumped = false;
+
+  /** @internal */
+  readonly eyes: Eye[] = [];
+  /** @internal */
+  readonly frusta: Frustum[] = [];
+  /** @internal World units a millisecond, lately. */
+  speed = 0.5;
+  /** @internal */
+  hints: Hints | undefined;
+  /** @internal Whether ground that leaves the view gives up its detail. Keeping it makes looking around free. */
+  shedsUnseen = false;
+  /** @internal Whether triangles are so scarce that ground in view keeps none to spare. */
+  isTight = false;
+
+  private readonly grid: Grid;
+  private spin = 0.5;
+  private stillMs = Infinity;
+  /** Verdicts allow for a change of tolerance or of lens only from the first such change until the next rest. */
+  private expectsZoom = false;
+
+  /** @internal */
+  constructor(grid: Grid) {
+    this.grid = grid;
+    this.travel = this.turn = this.speed = this.spin = 0;
+  }
+
+  /** Measures the node whose bounds start at `bounds[at]`. The other methods speak of that node. */
+  measure(bounds: Float32Array, at: number): void {
+    const { eyes, hints } = this;
+    this.priority = 0;
+    this.isInView = false;
+    for (let i = 0; i < eyes.length; i++) {
+      const eye = eyes[i];
+      eye.measure(bounds, at);
+      if (hints) hints.adjust(eye, bounds, at);
+      this.priority = max(this.priority, eye.priority);
+      if (eye.isInView) this.isInView = true;
+    }
+  }
+
+  /** Whether the node is too coarse. If it is not, sets `travelDue` and `turnDue`. */
+  wantsSplit(): boolean {
+    if (this.priority > this.tolerance) return true;
+    const { eyes, expectsZoom } = this;
+    const perLimit = 1 / (DRIFT * this.tolerance);
+    let travel = ENDLESS;
+    let turn = ENDLESS;
+    for (let i = 0; i < eyes.length; i++) {
+      const eye = eyes[i];
+      travel = min(travel, eye.leash);
+      const slackEver = 1 - eye.priorityEver * perLimit;
+      if (slackEver > 0.2 && !expectsZoom) {
+        travel = min(travel, slackEver * eye.clearance);
+        continue;
+      }
+      // Moving and turning share the slack, as they have lately been using it up.
+      const slack = 1 - eye.priority * perLimit;
+      const scale = min(eye.reach, eye.distance);
+      const share = min(max(this.speed / (this.speed + this.spin * scale + 1e-30), 0.15), 0.85);
+      if (eye.isNearView || expectsZoom) {
+        travel = min(travel, share * slack * eye.reach);
+        turn = min(turn, ((1 - share) * slack) / eye.turnGain);
+      }
+      if (!eye.isNearView) {
+        travel = min(travel, slack * eye.clearance, share * eye.gap);
+        turn = min(turn, ((1 - share) * eye.gap) / eye.distance);
+      }
+    }
+    this.travelDue = this.travel + travel;
+    this.turnDue = this.turn + turn;
+    return false;
+  }
+
+  /** Whether the node, which is split, has no more need to be. If it has, sets `travelDue` and `turnDue`. */
+  wantsMerge(): boolean {
+    const { eyes } = this;
+    let need = 0;
+    let scale = ENDLESS;
+    for (let i = 0; i < eyes.length; i++) {
+      const eye = eyes[i];
+      const keepsSpare = eye.isNearView ? !this.isTight && !this.isAtRest : !this.shedsUnseen;
+      need = max(need, eye.priority, keepsSpare ? eye.priorityInCorner : 0);
+      scale = min(scale, eye.clearance, eye.distance);
+    }
+    if (need < MERGE_BELOW * this.tolerance) return true;
+    // A late merge costs only triangles, so these are estimates and not bounds.
+    const slack = need / (MERGE_NOTICED * this.tolerance) - 1;
+    this.travelDue = this.travel + scale * (this.shedsUnseen ? min(slack, 0.5) : min(slack, 2));
+    this.turnDue = this.turn + (this.expectsZoom ? min(slack / 2, 0.4) : ENDLESS);
+    return false;
+  }
+
+  /** @internal The most that the last measured node's priority can become by turning alone. */
+  get priorityEver(): number {
+    let priority = 0;
+    for (let i = 0; i < this.eyes.length; i++) priority = max(priority, this.eyes[i].priorityEver);
+    return priority;
+  }
+
+  /** @internal The distance from the last measured node to the nearest camera. */
+  get clearance(): number {
+    let clearance = ENDLESS;
+    for (let i = 0; i < this.eyes.length; i++) clearance = min(clearance, this.eyes[i].clearance);
+    return clearance;
+  }
+
+  /** @internal Takes up this frame's cameras, all of them usable, and returns whether any has changed. */
+  follow(cameras: readonly CameraView[], deltaMs: number): boolean {
+    const { eyes } = this;
+    let isNew = cameras.length !== eyes.length;
+    if (isNew) this.setEyeCount(cameras.length);
+    let hasMoved = isNew;
+    let travelled = 0;
+    let turned = 0;
+    let zoomed = 0;
+    this.hasJumped = false;
+    for (let i = 0; i < eyes.length; i++) {
+      const eye = eyes[i];
+      if (cameras[i].equals(eye.camera)) continue;
+      hasMoved = true;
+      isNew ||= cameras[i].isOrthographic !== eye.camera.isOrthographic;
+      eye.follow(cameras[i]);
+      travelled = max(travelled, eye.travelled);
+      turned = max(turned, eye.turned);
+      zoomed = max(zoomed, eye.zoomed);
+      this.hasJumped ||= eye.travelled > 16 * eye.cellScale;
+    }
+    if (hasMoved) this.stir();
+    else this.stillMs += deltaMs;
+    if (isNew || !(travelled + turned + zoomed < 1e12)) {
+      this.epoch++;
+    } else {
+      this.travel += travelled;
+      this.turn += turned;
+      if (zoomed > 0) this.zoom(zoomed);
+      this.speed += 0.25 * ((this.hasJumped ? this.speed : travelled / deltaMs) - this.speed);
+      this.spin += 0.1 * ((turned + zoomed) / deltaMs - this.spin);
+    }
+    if (!this.isAtRest && this.stillMs >= REST_AFTER_MS) this.settle();
+    return hasMoved;
+  }
+
+  /** @internal Begins the rest. */
+  settle(): void {
+    this.isAtRest = true;
+    this.expectsZoom = false;
+    this.speed = this.spin = 0;
+    this.epoch++;
+  }
+
+  /** @internal Ends the rest, as moving a camera would. */
+  stir(): void {
+    this.stillMs = 0;
+    this.isAtRest = false;
+  }
+
+  /** @internal */
+  setTolerance(tolerance: number): void {
+    if (tolerance === this.tolerance) return;
+    if (this.isAtRest) this.epoch++;
+    else this.zoom(abs(log(tolerance / this.tolerance)));
+    this.tolerance = tolerance;
+  }
+
+  private zoom(logOfFactor: number): void {
+    if (!this.expectsZoom) this.epoch++;
+    this.expectsZoom = true;
+    this.turn += logOfFactor;
+  }
+
+  private setEyeCount(count: number): void {
+    this.eyes.length = this.frusta.length = 0;
+    for (let i = 0; i < count; i++) {
+      this.eyes.push(new Eye(this.grid));
+      this.frusta.push(this.eyes[i].frustum);
+    }
+  }
+}
