@@ -11,6 +11,11 @@ export const RUN_SHIFT = 6;
 export const RUN_LENGTH = 1 << RUN_SHIFT;
 const GROUP_LENGTH = 16;
 
+/** A run's flags say which copies of it are up to date. Any change to the run clears them all. */
+export const IN_VISIBLE_LIST = 1;
+export const IN_HIDDEN_LIST = 2;
+export const IS_SORTED = 4;
+
 /**
  * The triangles in drawing order, cut into runs of up to 64, which are gathered in groups of up to 16. The order
  * follows the strategy's tree, so a run is a compact piece of ground. Runs are the unit of culling and of copying.
@@ -24,14 +29,15 @@ export class Runs {
   corners = new Uint32Array(0);
   /** The strategy's id for the triangle at each address. */
   ids = new Int32Array(0);
-  /** Whether a run's triangles changed since something last cleared this. */
-  isEdited = new Uint8Array(0);
+  /** The same triangles in the order of strips, for strategies that ask for it. */
+  sortedCorners = new Uint32Array(0);
+  flags = new Uint8Array(0);
   groupOf = new Int32Array(0);
   firstRunOf = new Int32Array(0);
   /** The run that holds each id. */
   runOf = new Int32Array(1024);
 
-  private readonly vertices: VertexPool;
+  readonly vertices: VertexPool;
   private readonly bounds: HeightBounds;
 
   constructor(vertices: VertexPool, bounds: HeightBounds) {
@@ -41,7 +47,7 @@ export class Runs {
     this.chain = new Chain((capacity) => {
       this.corners = grown(this.corners, 3 * RUN_LENGTH * capacity);
       this.ids = grown(this.ids, RUN_LENGTH * capacity);
-      this.isEdited = grown(this.isEdited, capacity);
+      this.flags = grown(this.flags, capacity);
       this.groupOf = grown(this.groupOf, capacity);
     });
     this.clear();
@@ -49,6 +55,7 @@ export class Runs {
 
   /** Leaves one empty run in one group. */
   clear(): void {
+    this.flags.fill(0);
     const run = this.chain.restart();
     const group = this.groups.restart();
     this.groupOf[run] = group;
@@ -60,7 +67,7 @@ export class Runs {
   halve(run: number): void {
     const half = this.chain.halve(run);
     this.move((run << RUN_SHIFT) + this.chain.sizes[run], half << RUN_SHIFT, this.chain.sizes[half]);
-    this.isEdited[run] = 1;
+    this.flags[run] = 0;
     const group = (this.groupOf[half] = this.groupOf[run]);
     if (++this.groups.sizes[group] > GROUP_LENGTH) this.halveGroup(group);
   }
@@ -92,6 +99,7 @@ export class Runs {
     const group = this.groupOf[run];
     if (this.firstRunOf[group] === run) this.firstRunOf[group] = chain.next[run];
     chain.remove(run);
+    this.flags[run] = 0;
     if (--groups.sizes[group] === 0) groups.remove(group);
     else this.joinGroupIfShort(group);
   }
@@ -144,7 +152,7 @@ export class Runs {
   private move(from: number, to: number, count: number): void {
     this.corners.copyWithin(3 * to, 3 * from, 3 * (from + count));
     for (let i = 0; i < count; i++) this.runOf[(this.ids[to + i] = this.ids[from + i])] = to >> RUN_SHIFT;
-    this.isEdited[to >> RUN_SHIFT] = 1;
+    this.flags[to >> RUN_SHIFT] = 0;
   }
 
   private halveGroup(group: number): void {

@@ -3,7 +3,7 @@ import type { HeightBounds } from "../field/heightBounds.js";
 import { BOX_FLOATS, boxTouches, HIGH, LOW, widenBox } from "./boxes.js";
 import { OUT } from "./chain.js";
 import { grown, NONE } from "./pools.js";
-import { RUN_LENGTH, RUN_SHIFT, Runs } from "./runs.js";
+import { IS_SORTED, RUN_LENGTH, RUN_SHIFT, Runs } from "./runs.js";
 import type { VertexPool } from "./vertexPool.js";
 
 const MOST_STAGED = RUN_LENGTH / 2;
@@ -127,6 +127,8 @@ export class TriangleList {
       if (x >= left && x <= right && y >= top && y <= bottom) this.vertices.resample(corners[at]);
     }
     this.runs.tighten(run);
+    // Its cuts at the rim, if it has any, are out of date.
+    this.runs.flags[run] &= IS_SORTED;
   }
 
   private removeFromNextRuns(run: number, count: number): void {
@@ -153,7 +155,7 @@ export class TriangleList {
     }
     chain.sizes[run] += shift;
     this.count += shift;
-    this.runs.isEdited[run] = 1;
+    this.runs.flags[run] = 0;
     this.hasChange = true;
     if (chain.labels[run] === OUT) return;
     this.drawnCount += shift;

@@ -1,4 +1,4 @@
-import { grown, IntStack, NONE } from "../geometry/pools.js";
+import { grown, IntStack, NONE, prefetch } from "../geometry/pools.js";
 import type { StrategyContext } from "./strategy.js";
 import { Alarms } from "./view/alarms.js";
 import { ERROR, NODE_FLOATS } from "./view/nodeBounds.js";
@@ -17,12 +17,15 @@ export class Deferral {
   bounds = new Float32Array(0);
   /** The greatest error of a node in view that was left unsplit, since all were last woken. */
   worstError = 0.5;
+  readonly woken: Int32Array;
 
   private readonly context: StrategyContext;
   private readonly view: View;
   private readonly alarms: Alarms;
   private epoch = NONE;
   private sweepFrom = NONE;
+  /** The first epoch that no finished sweep has answered. */
+  private sweptEpoch = 0;
   /** Pairs of a node and the vertex whose morph it waits for. */
   private readonly waiting = new IntStack();
 
@@ -30,6 +33,7 @@ export class Deferral {
     this.context = context;
     this.view = context.view;
     this.alarms = new Alarms(context.view);
+    this.woken = this.alarms.batch;
   }
 
   resize(capacity: number): void {
@@ -113,19 +117,28 @@ export class Deferral {
       this.sweepFrom = this.worstError = 0;
     }
     if (this.sweepFrom !== NONE) {
-      const isLeisurely = view.isAtRest && !budget.isWaived;
+      const isLeisurely = view.urgentEpoch < this.sweptEpoch && !budget.isWaived;
       this.sweepFrom = alarms.ringSome(
         this.sweepFrom,
         isLeisurely ? Math.max(1024, (alarms.extent / FRAMES_A_SWEEP) | 0) : alarms.extent,
       );
+      if (this.sweepFrom === NONE) this.sweptEpoch = this.epoch + 1;
     }
     this.wakeMorphed();
     alarms.beginRound();
   }
 
-  /** The next node to look at, or `NONE`. It may have changed or gone since it was put to sleep. */
-  next(): number {
-    return this.alarms.next();
+  /** Whether every node that is due in this round has been handed out. */
+  get isRoundOver(): boolean {
+    return this.alarms.isRoundOver;
+  }
+
+  /** Fills `woken` with some of the nodes that are due, and returns how many. They may have changed or gone since they went to sleep. */
+  wakeSome(): number {
+    const count = this.alarms.collect();
+    prefetch(this.bounds, this.woken, count, NODE_FLOATS);
+    this.context.budget.spend(count);
+    return count;
   }
 
   clear(): void {

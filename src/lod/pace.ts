@@ -5,7 +5,7 @@ import type { View } from "./view/view.js";
 const { max, min } = Math;
 
 /** A morph skips ahead rather than leave the error above this many times the tolerance. */
-const HURRY_ABOVE = 1.16;
+const HURRY_ABOVE = 1.18;
 /** A morph ends before the camera has come this share of the way to it, but it takes a few frames whatever the speed. */
 const APPROACH = 0.2;
 const SHORTEST_MS = 80;

@@ -106,7 +106,7 @@ export class Refiner implements StrategyContext {
 
   /** Has every verdict made again, as after a change of hints. */
   reconsider(): void {
-    this.view.epoch++;
+    this.view.reconsider();
     this.view.stir();
     this.isSettled = false;
   }

@@ -1,4 +1,4 @@
-import { grown, IdPool, NONE } from "../../geometry/pools.js";
+import { grown, IdPool, NONE, prefetch } from "../../geometry/pools.js";
 
 // A diamond's record. Triangle `2 * diamond + side` is one of its two.
 /** Four triangle ids: the children, around the diamond's centre. */
@@ -55,6 +55,10 @@ export class Diamonds {
     this.ids.clear();
     const at = this.create(0) << RECORD_SHIFT;
     this.records[at + PARENTS] = this.records[at + PARENTS + 1] = NO_PARENT;
+  }
+
+  prefetch(diamonds: Int32Array, count: number): void {
+    prefetch(this.records, diamonds, count, 1 << RECORD_SHIFT);
   }
 
   stateOf(diamond: number): number {

@@ -84,13 +84,12 @@ export class Roam implements TerrainStrategy {
     const { deferral } = this;
     const { budget } = this.context;
     deferral.beginRound();
-    while (budget.used < 0.5) {
-      const diamond = deferral.next();
-      if (diamond === NONE) return true;
-      this.review(diamond);
-      budget.spend(1);
+    while (!deferral.isRoundOver && budget.used < 0.5) {
+      const count = deferral.wakeSome();
+      this.diamonds.prefetch(deferral.woken, count);
+      for (let i = 0; i < count; i++) this.review(deferral.woken[i]);
     }
-    return false;
+    return deferral.isRoundOver;
   }
 
   private splitHighest(): void {

@@ -1,10 +1,11 @@
-import { grown, NONE } from "../../geometry/pools.js";
+import { grown, NONE, prefetch } from "../../geometry/pools.js";
 import type { View } from "./view.js";
 
 const { min } = Math;
 
 const BLOCK_SHIFT = 4;
 const BLOCK = 1 << BLOCK_SHIFT;
+const BLOCKS_A_BATCH = 64;
 const UNSET = Infinity;
 const RINGING = -Infinity;
 
@@ -13,6 +14,8 @@ const RINGING = -Infinity;
  * keeps its earliest settings, so a frame looks only into the blocks where something is due, and in memory order.
  */
 export class Alarms {
+  /** The nodes that `collect` found ringing. */
+  readonly batch = new Int32Array(BLOCKS_A_BATCH * BLOCK);
   private readonly view: View;
   /** (travel, turn) for each node and for each block, counted from the origins below, which keeps float32 precise. */
   private settings = new Float32Array(0);
@@ -20,10 +23,10 @@ export class Alarms {
   private travelOrigin = 0.5;
   private turnOrigin = 0.5;
   private blockCount = 0;
-  /** The block being emptied, its ringing nodes as bits, and how many blocks this round has yet to look at. */
+  /** The block that the round looks at next, and how many it has yet to look at. */
   private block = 0;
-  private ringing = 0;
   private blocksLeft = 0;
+  private readonly dueBlocks = new Int32Array(BLOCKS_A_BATCH);
 
   constructor(view: View) {
     this.view = view;
@@ -73,51 +76,60 @@ export class Alarms {
     if (isFarFromOrigin) this.moveOrigins();
   }
 
-  /** The next ringing node, whose alarm is now unset, or `NONE` at the end of the round. */
-  next(): number {
-    while (this.ringing === 0) if (!this.emptyNextBlock()) return NONE;
-    const bit = 31 - Math.clz32(this.ringing);
-    this.ringing ^= 1 << bit;
-    return (this.block << BLOCK_SHIFT) + bit;
+  /** Whether the round has looked at every block. */
+  get isRoundOver(): boolean {
+    return this.blocksLeft === 0;
+  }
+
+  /** Fills `batch` with some more of the round's ringing nodes, unsets their alarms, and returns how many there are. */
+  collect(): number {
+    const { settings, earliest, dueBlocks, batch } = this;
+    const travel = this.view.travel - this.travelOrigin;
+    const turn = this.view.turn - this.turnOrigin;
+    const dueCount = this.findDueBlocks();
+    prefetch(settings, dueBlocks, dueCount, 2 * BLOCK);
+    let count = 0;
+    for (let i = 0; i < dueCount; i++) {
+      const block = dueBlocks[i];
+      let earliestTravel = UNSET;
+      let earliestTurn = UNSET;
+      for (let node = block << BLOCK_SHIFT, end = node + BLOCK; node < end; node++) {
+        const nodeTravel = settings[2 * node];
+        const nodeTurn = settings[2 * node + 1];
+        if (nodeTravel < travel || nodeTurn < turn) {
+          batch[count++] = node;
+          settings[2 * node] = settings[2 * node + 1] = UNSET;
+        } else {
+          earliestTravel = min(earliestTravel, nodeTravel);
+          earliestTurn = min(earliestTurn, nodeTurn);
+        }
+      }
+      earliest[2 * block] = earliestTravel;
+      earliest[2 * block + 1] = earliestTurn;
+    }
+    return count;
   }
 
   clear(): void {
     this.settings.fill(UNSET);
     this.earliest.fill(UNSET);
-    this.blockCount = this.block = this.ringing = this.blocksLeft = 0;
+    this.blockCount = this.block = this.blocksLeft = 0;
   }
 
-  private emptyNextBlock(): boolean {
-    const { settings, earliest, blockCount } = this;
+  private findDueBlocks(): number {
+    const { earliest, dueBlocks } = this;
     const travel = this.view.travel - this.travelOrigin;
     const turn = this.view.turn - this.turnOrigin;
-    let { block, blocksLeft } = this;
-    do {
-      if (blocksLeft-- === 0) {
-        this.blocksLeft = 0;
-        return false;
-      }
-      if (++block >= blockCount) block = 0;
-    } while (earliest[2 * block] >= travel && earliest[2 * block + 1] >= turn);
-
-    let ringing = 0;
-    let earliestTravel = UNSET;
-    let earliestTurn = UNSET;
-    for (let bit = 0, at = 2 * BLOCK * block; bit < BLOCK; bit++, at += 2) {
-      if (settings[at] < travel || settings[at + 1] < turn) {
-        ringing |= 1 << bit;
-        settings[at] = settings[at + 1] = UNSET;
-      } else {
-        earliestTravel = min(earliestTravel, settings[at]);
-        earliestTurn = min(earliestTurn, settings[at + 1]);
-      }
+    const first = this.block < this.blockCount ? this.block : 0;
+    const end = min(this.blockCount, first + this.blocksLeft);
+    let count = 0;
+    let block = first;
+    for (; block < end && count < BLOCKS_A_BATCH; block++) {
+      if (earliest[2 * block] < travel || earliest[2 * block + 1] < turn) dueBlocks[count++] = block;
     }
-    earliest[2 * block] = earliestTravel;
-    earliest[2 * block + 1] = earliestTurn;
     this.block = block;
-    this.blocksLeft = blocksLeft;
-    this.ringing = ringing;
-    return true;
+    this.blocksLeft -= block - first;
+    return count;
   }
 
   private moveOrigins(): void {

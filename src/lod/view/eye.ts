@@ -4,7 +4,7 @@ import { COLUMN, ERROR, HALF_HEIGHT, MID_HEIGHT, RADIUS, ROW } from "./nodeBound
 const { abs, max, min, sqrt } = Math;
 
 /** Ground far out of view has this many times the tolerance. With the drift of a priority, that stays under 4. */
-export const UNSEEN_ALLOWANCE = 3.6;
+export const UNSEEN_ALLOWANCE = 3.5;
 /** Ground within this angle of the view, in radians, is refined as if in it. */
 export const MARGIN = 0.12;
 /** A finite stand-in for an endless distance, which unlike `Infinity` can be multiplied by 0. */

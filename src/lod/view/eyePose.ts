@@ -30,6 +30,8 @@ export class EyePose {
   gainNow = 0.5;
   /** The most pixels that it covers at unit distance, however the camera turns. */
   gainEver = 0.5;
+  /** The same, as long as the camera tilts no more than it has lately: it may still look all around. */
+  gainAround = 0.5;
 
   /** Since the last camera: world units moved, radians turned, and the logarithm of the change in magnification. */
   travelled = 0.5;
@@ -76,6 +78,16 @@ export class EyePose {
         abs(log((this.gainEver * heightScale) / (gainEver * this.heightScale))),
       );
     if (this.zoomed < 1e-12) this.zoomed = 0;
+  }
+
+  /** Whether the camera has tilted past what `gainAround` allows for. */
+  get hasOutgrownGain(): boolean {
+    return this.gainAround < this.gainEver && this.gainNow * this.cornerSec > this.gainAround;
+  }
+
+  /** Sets `gainAround` for the present tilt, with a share to spare. */
+  fitGain(spare: number): void {
+    this.gainAround = min(this.gainNow * this.cornerSec * (1 + spare), this.gainEver);
   }
 
   private place(): void {

@@ -9,7 +9,7 @@ const { abs, log, max, min } = Math;
 /** The cameras are at rest once they have been still for this long. */
 const REST_AFTER_MS = 200;
 /** In motion, a priority may pass the tolerance by this much before it is noticed. At rest, all are measured again. */
-const DRIFT = 1.08;
+const DRIFT = 1.12;
 /** A node merges once its priority is under this share of the tolerance, and is noticed by the time that it is under the next. */
 const MERGE_BELOW = 0.93;
 const MERGE_NOTICED = 0.8;
@@ -33,6 +33,8 @@ export class View {
   turnDue = 0.5;
   /** Goes up when every verdict must be made again. */
   epoch = 0;
+  /** The latest epoch that cannot wait. The verdicts of others are only a little off, and may take a few frames. */
+  urgentEpoch = 0;
   /** Whether the cameras have been still for a while. */
   isAtRest = true;
   /** Whether a camera leapt in this frame, rather than moved. */
@@ -80,30 +82,35 @@ export class View {
   /** Whether the node is too coarse. If it is not, sets `travelDue` and `turnDue`. */
   wantsSplit(): boolean {
     if (this.priority > this.tolerance) return true;
-    const { eyes, expectsZoom } = this;
+    const { eyes, expectsZoom, speed, spin } = this;
     const perLimit = 1 / (DRIFT * this.tolerance);
     let travel = ENDLESS;
     let turn = ENDLESS;
     for (let i = 0; i < eyes.length; i++) {
       const eye = eyes[i];
       travel = min(travel, eye.leash);
-      const slackEver = 1 - eye.priorityEver * perLimit;
-      if (slackEver > 0.2 && !expectsZoom) {
-        travel = min(travel, slackEver * eye.clearance);
-        continue;
-      }
       // Moving and turning share the slack, as they have lately been using it up.
       const slack = 1 - eye.priority * perLimit;
-      const scale = min(eye.reach, eye.distance);
-      const share = min(max(this.speed / (this.speed + this.spin * scale + 1e-30), 0.15), 0.85);
+      const share = min(max(speed / (speed + spin * min(eye.reach, eye.distance) + 1e-30), 0.1), 0.9);
+      let eyeTravel = ENDLESS;
+      let eyeTurn = ENDLESS;
       if (eye.isNearView || expectsZoom) {
-        travel = min(travel, share * slack * eye.reach);
-        turn = min(turn, ((1 - share) * slack) / eye.turnGain);
+        eyeTravel = share * slack * eye.reach;
+        eyeTurn = ((1 - share) * slack) / eye.turnGain;
       }
       if (!eye.isNearView) {
-        travel = min(travel, slack * eye.clearance, share * eye.gap);
-        turn = min(turn, ((1 - share) * eye.gap) / eye.distance);
+        eyeTravel = min(eyeTravel, slack * eye.clearance, share * eye.gap);
+        eyeTurn = min(eyeTurn, ((1 - share) * eye.gap) / eye.distance);
       }
+      // A node that is fine wherever the camera looks can ignore turns, if that lets it sleep for longer.
+      const slackAround = 1 - (eye.priorityEver * perLimit * eye.gainAround) / eye.gainEver;
+      const travelAround = slackAround * eye.clearance;
+      if (!expectsZoom && slackAround > 0.03 && (travelAround > eyeTravel || travelAround * spin > eyeTurn * speed)) {
+        eyeTravel = travelAround;
+        eyeTurn = ENDLESS;
+      }
+      travel = min(travel, eyeTravel);
+      turn = min(turn, eyeTurn);
     }
     this.travelDue = this.travel + travel;
     this.turnDue = this.turn + turn;
@@ -163,11 +170,17 @@ export class View {
       turned = max(turned, eye.turned);
       zoomed = max(zoomed, eye.zoomed);
       this.hasJumped ||= eye.travelled > 16 * eye.cellScale;
+      if (eye.hasOutgrownGain) {
+        // A sweep that takes its time can cover a slow tilt only.
+        if (eye.gainNow * eye.cornerSec > 1.02 * eye.gainAround) this.reconsider();
+        else this.epoch++;
+        eye.fitGain(0.12);
+      }
     }
     if (hasMoved) this.stir();
     else this.stillMs += deltaMs;
     if (isNew || !(travelled + turned + zoomed < 1e12)) {
-      this.epoch++;
+      this.reconsider();
     } else {
       this.travel += travelled;
       this.turn += turned;
@@ -184,7 +197,13 @@ export class View {
     this.isAtRest = true;
     this.expectsZoom = false;
     this.speed = this.spin = 0;
+    for (const eye of this.eyes) eye.fitGain(0.04);
     this.epoch++;
+  }
+
+  /** @internal Has every verdict made again, at once. */
+  reconsider(): void {
+    this.urgentEpoch = ++this.epoch;
   }
 
   /** @internal Ends the rest, as moving a camera would. */
@@ -202,7 +221,7 @@ export class View {
   }
 
   private zoom(logOfFactor: number): void {
-    if (!this.expectsZoom) this.epoch++;
+    if (!this.expectsZoom) this.reconsider();
     this.expectsZoom = true;
     this.turn += logOfFactor;
   }
