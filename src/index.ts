@@ -11,3 +11,4 @@ export type { Region } from "./field/heightField.js";
 export type { LodSettings, StrategyChoice } from "./lod/settings.js";
 export type { StrategyContext, StrategyFactory, TerrainStrategy } from "./lod/strategy.js";
 export type { TerrainStats } from "./lod/terrainLod.js";
+export type { HintPoint, TerrainHints } from "./lod/hints/options.js";

@@ -1,6 +1,6 @@
 import { BoundingInfo } from "@babylonjs/core/Culling/boundingInfo.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import { GroundMesh } from "@babylonjs/core/Meshes/groundMesh.js";
+
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
 import type { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
 import type { Scene } from "@babylonjs/core/scene.js";
@@ -11,6 +11,8 @@ import { TerrainLod, type TerrainStats } from "../lod/terrainLod.js";
 import { CameraView } from "../lod/view/cameraView.js";
 import { readCamera } from "./cameraViews.js";
 import { LiveBuffers } from "./liveBuffers.js";
+import { readSurroundings } from "./surroundings.js";
+import { TerrainGround } from "./terrainGround.js";
 
 /** The options of level of detail. */
 export type TerrainLodOptions = Partial<LodSettings>;
@@ -23,8 +25,9 @@ export interface TerrainLodMeshOptions extends TerrainLodOptions {
 const NO_CAMERAS: readonly CameraView[] = [];
 
 /** A `GroundMesh` that draws a height field of any size with continuous level of detail. */
-export class TerrainLodMesh extends GroundMesh {
-  private lod: TerrainLod;
+export class TerrainLodMesh extends TerrainGround {
+  /** @internal */
+  lod: TerrainLod;
   private readonly buffers: LiveBuffers;
   private readonly cameraViews = [new CameraView()];
   private isUpdateDue = false;
@@ -86,6 +89,7 @@ export class TerrainLodMesh extends GroundMesh {
     this.isUpdateDue = false;
     const camera = this.getScene().activeCamera;
     if (camera) readCamera(camera, this.computeWorldMatrix(), this.cameraViews[0]);
+    readSurroundings(this, this.lod.surroundings);
     this.lod.update(
       camera && this.cameraViews[0].isUsable ? this.cameraViews : NO_CAMERAS,
       this.getEngine().getDeltaTime(),

@@ -1,4 +1,5 @@
 import { check, checkWholeNumber } from "../field/checks.js";
+import { checkedHints, type TerrainHints } from "./hints/options.js";
 import { Roam } from "./roam/roam.js";
 import type { StrategyFactory } from "./strategy.js";
 
@@ -21,6 +22,8 @@ export interface LodSettings {
   timeBudgetMs: number;
   /** How long a vertex takes to slide into place, at the most. 0 turns morphs off. Defaults to 250. */
   morphDurationMs: number;
+  /** Where more or less detail is wanted. Assign a new object to change them. Defaults to none. */
+  hints: Readonly<TerrainHints>;
 }
 
 const MOST_TRIANGLES = 2 ** 23;
@@ -31,6 +34,7 @@ export const DEFAULT_SETTINGS: Readonly<LodSettings> = {
   maxTriangles: 500_000,
   timeBudgetMs: 2,
   morphDurationMs: 250,
+  hints: {},
 };
 
 /** `base` with whichever settings `changes` gives. Throws if any is senseless. */
@@ -41,6 +45,7 @@ export function withSettings(base: Readonly<LodSettings>, changes: Partial<LodSe
     maxTriangles = base.maxTriangles,
     timeBudgetMs = base.timeBudgetMs,
     morphDurationMs = base.morphDurationMs,
+    hints = base.hints,
   } = changes;
   const isKnown = typeof strategy === "function" || Object.hasOwn(BUILT_IN, strategy);
   check(isKnown, "strategy", '"roam", "roettger", "diamond" or a function that makes a strategy', strategy);
@@ -58,7 +63,7 @@ export function withSettings(base: Readonly<LodSettings>, changes: Partial<LodSe
     "from 0 to 60000",
     morphDurationMs,
   );
-  return { strategy, maxPixelError, maxTriangles, timeBudgetMs, morphDurationMs };
+  return { strategy, maxPixelError, maxTriangles, timeBudgetMs, morphDurationMs, hints: checkedHints(hints, strategy) };
 }
 
 export function factoryOf(strategy: StrategyChoice): StrategyFactory {

@@ -1,6 +1,7 @@
 import type { Area } from "../field/grid.js";
 import type { HeightField } from "../field/heightField.js";
 import { runAtOnce, type Steps } from "../field/slices.js";
+import { Surroundings } from "./hints/surroundings.js";
 import { Refiner, type FrameRequest } from "./refiner.js";
 import { factoryOf, withSettings, type LodSettings } from "./settings.js";
 import type { CameraView } from "./view/cameraView.js";
@@ -50,6 +51,8 @@ export class TerrainLod {
   refiner: Refiner;
   /** Set this when shadow maps, mirrors or probes draw the ground that is out of view. */
   isAllSeen = false;
+  /** Keep this up to date before each `update`. */
+  readonly surroundings = new Surroundings();
 
   private currentSettings: LodSettings;
   private successor: { refiner: Refiner; preparation: Steps | undefined; frames: number } | undefined;

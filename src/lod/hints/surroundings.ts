@@ -1,0 +1,15 @@
+/** Kinds of fog, numbered as Babylon numbers them. */
+export const NO_FOG = 0;
+export const EXPONENTIAL_FOG = 1;
+export const SQUARED_FOG = 2;
+export const LINEAR_FOG = 3;
+
+/** What the hints need to know of the scene, each frame. */
+export class Surroundings {
+  /** Row vectors, 4 x 4. */
+  localToWorld: ArrayLike<number> = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+  fogMode = NO_FOG;
+  fogDensity = 0.5;
+  fogStart = 0.5;
+  fogEnd = 0.5;
+}
