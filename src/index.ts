@@ -8,7 +8,7 @@ export { CreateTerrainFromMeshAsync, type TerrainFromMeshOptions } from "./babyl
 export { RegisterTerrainLoader, type TerrainLoaderOptions } from "./babylon/sceneLoaderPlugin.js";
 export { TerrainLodMesh, type TerrainLodMeshOptions, type TerrainLodOptions } from "./babylon/terrainLodMesh.js";
 export type { Region } from "./field/heightField.js";
-export type { LodSettings, StrategyChoice } from "./lod/settings.js";
+export { DiamondResetMode, type LodSettings, type StrategyChoice } from "./lod/settings.js";
 export type { StrategyContext, StrategyFactory, TerrainStrategy } from "./lod/strategy.js";
 export type { TerrainStats } from "./lod/terrainLod.js";
 export type { HintPoint, TerrainHints } from "./lod/hints/options.js";

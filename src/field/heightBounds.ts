@@ -103,20 +103,4 @@ export class HeightBounds extends SquareTable {
     values[at + UNDER] = under;
     values[at + OVER] = over;
   }
-
-  /** Widens `range[at]` (low) and `range[at + 1]` (high) to hold the ground of a rectangle of whole samples. */
-  widen(left: number, top: number, right: number, bottom: number, range: Float32Array, at: number): void {
-    const { values } = this;
-    // At most five squares a side.
-    const level = min(max(BASE_LEVEL, 30 - Math.clz32(max(right - left, bottom - top))), this.topLevel);
-    const lastX = min(max(right - 1, left) >> level, this.across(level) - 1);
-    const lastY = min(max(bottom - 1, top) >> level, this.down(level) - 1);
-    for (let y = min(top >> level, lastY); y <= lastY; y++) {
-      for (let x = min(left >> level, lastX); x <= lastX; x++) {
-        const square = this.offsetOf(level, x, y);
-        range[at] = min(range[at], values[square + LOWEST]);
-        range[at + 1] = max(range[at + 1], values[square + HIGHEST]);
-      }
-    }
-  }
 }

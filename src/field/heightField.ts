@@ -29,7 +29,7 @@ export interface Region {
   rows: number;
 }
 
-type TableClass<Table> = new (bounds: HeightBounds) => Table;
+type TableClass<Table> = new (bounds: HeightBounds, field: HeightField) => Table;
 
 /** Options whose heights `CreateAsync` checks in slices, so that the constructor need not. */
 const checkedInSlices = new WeakSet<HeightFieldOptions>();
@@ -149,7 +149,7 @@ export class HeightField {
    * @internal
    */
   table<Table extends SquareTable>(kind: TableClass<Table>): Table {
-    if (!this.tables.has(kind)) this.tables.set(kind, new kind(this.heightBounds));
+    if (!this.tables.has(kind)) this.tables.set(kind, new kind(this.heightBounds, this));
     return this.tables.get(kind) as Table;
   }
 

@@ -1,6 +1,8 @@
 import { treeSizeOf, type Area, type Grid } from "./grid.js";
 import type { Steps } from "./slices.js";
 
+const { max, min } = Math;
+
 /** The level of the smallest squares that tables keep: 8 cells a side. Smaller ones are quicker to measure than to fetch. */
 export const BASE_LEVEL = 3;
 
@@ -23,7 +25,7 @@ export abstract class SquareTable {
   constructor(grid: Grid, valuesASquare: number) {
     this.grid = grid;
     this.valuesASquare = valuesASquare;
-    this.topLevel = Math.max(BASE_LEVEL, Math.log2(treeSizeOf(grid)));
+    this.topLevel = max(BASE_LEVEL, Math.log2(treeSizeOf(grid)));
     let squares = 0;
     for (let level = BASE_LEVEL; level <= this.topLevel; level++) {
       this.levelStart[level] = squares;
@@ -52,6 +54,32 @@ export abstract class SquareTable {
     return (this.levelStart[level] + y * this.across(level) + x) * this.valuesASquare;
   }
 
+  /**
+   * For tables that hold a least value at `field` and a greatest one after it. Widens `range[at]` and `range[at + 1]`
+   * to hold those of a rectangle of whole samples, by the squares of a level that covers it with five a side at most.
+   */
+  widen(
+    field: number,
+    left: number,
+    top: number,
+    right: number,
+    bottom: number,
+    range: Float32Array,
+    at: number,
+  ): void {
+    const { values } = this;
+    const level = min(max(BASE_LEVEL, 30 - Math.clz32(max(right - left, bottom - top))), this.topLevel);
+    const lastX = min(max(right - 1, left) >> level, this.across(level) - 1);
+    const lastY = min(max(bottom - 1, top) >> level, this.down(level) - 1);
+    for (let y = min(top >> level, lastY); y <= lastY; y++) {
+      for (let x = min(left >> level, lastX); x <= lastX; x++) {
+        const least = this.offsetOf(level, x, y) + field;
+        range[at] = min(range[at], values[least]);
+        range[at + 1] = max(range[at + 1], values[least + 1]);
+      }
+    }
+  }
+
   /** Fills the table, finest level first. Callers share the work, so that none of it is done twice. */
   *prepare(): Steps {
     this.filling ??= this.fill();
@@ -66,10 +94,10 @@ export abstract class SquareTable {
   redo(area: Area): void {
     for (let level = BASE_LEVEL; level <= this.topLevel; level++) {
       const reach = 1 + this.reachOf(level);
-      const right = Math.min((area.right + reach - 1) >> level, this.across(level) - 1);
-      const bottom = Math.min((area.bottom + reach - 1) >> level, this.down(level) - 1);
-      for (let y = Math.max((area.top - reach) >> level, 0); y <= bottom; y++) {
-        for (let x = Math.max((area.left - reach) >> level, 0); x <= right; x++) this.measure(level, x, y, area);
+      const right = min((area.right + reach - 1) >> level, this.across(level) - 1);
+      const bottom = min((area.bottom + reach - 1) >> level, this.down(level) - 1);
+      for (let y = max((area.top - reach) >> level, 0); y <= bottom; y++) {
+        for (let x = max((area.left - reach) >> level, 0); x <= right; x++) this.measure(level, x, y, area);
       }
     }
   }
@@ -89,8 +117,8 @@ export abstract class SquareTable {
       const share = 2 ** (BASE_LEVEL - level - 1);
       for (let y = 0, down = this.down(level); y < down; y++) {
         for (let x = 0, across = this.across(level); x < across;) {
-          const end = Math.min(across, x + Math.max(1, SAMPLES_A_STEP >> (2 * level)));
-          work += (end - x) << Math.min(2 * level, 20);
+          const end = min(across, x + max(1, SAMPLES_A_STEP >> (2 * level)));
+          work += (end - x) << min(2 * level, 20);
           x = this.measureRow(level, x, end, y);
           if (work < SAMPLES_A_STEP) continue;
           work = 0;

@@ -1,4 +1,4 @@
-import type { HeightBounds } from "../field/heightBounds.js";
+import { LOWEST, type HeightBounds } from "../field/heightBounds.js";
 import { BOTTOM, BOX_FLOATS, emptyBox, HIGH, LEFT, LOW, RIGHT, TOP, widenBox } from "./boxes.js";
 import { Chain, DONT_KNOW } from "./chain.js";
 import { grown, NONE } from "./pools.js";
@@ -132,7 +132,7 @@ export class Runs {
     boxes[box + BOTTOM] = bottom / 2;
     boxes[box + LOW] = low;
     boxes[box + HIGH] = high;
-    this.bounds.widen(left >> 1, top >> 1, (right + 1) >> 1, (bottom + 1) >> 1, boxes, box + LOW);
+    this.bounds.widen(LOWEST, left >> 1, top >> 1, (right + 1) >> 1, (bottom + 1) >> 1, boxes, box + LOW);
     this.chain.isLoose[run] = 0;
     widenBox(this.groups.boxes, this.groupOf[run], boxes, run);
     this.groups.isLoose[this.groupOf[run]] = 1;

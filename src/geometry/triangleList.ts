@@ -106,6 +106,16 @@ export class TriangleList {
     if (stagedCount < count && runs.joinIfShort(run)) this.hasVisibleChange = true;
   }
 
+  /** Gives a triangle another vertex in place of `old`. */
+  swapVertex(id: number, old: number, vertex: number): void {
+    const address = this.find(id);
+    const a = this.corner(address, 0);
+    const b = this.corner(address, 1);
+    const c = this.corner(address, 2);
+    this.put(id, a === old ? vertex : a, b === old ? vertex : b, c === old ? vertex : c);
+    this.replace(address, 1);
+  }
+
   /** @internal Puts the vertices of an area on the ground as it is after an edit. */
   resample(area: Area): void {
     const { chain, groups, firstRunOf } = this.runs;

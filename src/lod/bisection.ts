@@ -51,7 +51,9 @@ export class Bisection {
     const left = triangles.corner(address, LEFT);
     const right = triangles.corner(address, RIGHT);
     const vertex = middle === NONE ? this.vertices.addMidpoint(left, right) : middle;
-    this.putHalves(leftId, rightId, isLeftFirst, vertex, apex, left, right);
+    if (isLeftFirst) triangles.put(leftId, vertex, apex, left);
+    triangles.put(rightId, vertex, right, apex);
+    if (!isLeftFirst) triangles.put(leftId, vertex, apex, left);
     triangles.replace(address, 1);
     return vertex;
   }
@@ -69,39 +71,6 @@ export class Bisection {
       triangles.corner(rightHalf, LEFT),
     );
     triangles.replace(first, 2);
-  }
-
-  /**
-   * Gives two halves `middle` for the vertex between them. If that is `NONE`, their present one starts to slide out,
-   * or back if it was leaving. Returns the vertex.
-   */
-  slide(leftId: number, rightId: number, isLeftFirst: boolean, middle: number): number {
-    const { triangles, vertices } = this;
-    const first = triangles.find(isLeftFirst ? leftId : rightId);
-    const leftHalf = isLeftFirst ? first : triangles.after(first);
-    const left = triangles.corner(leftHalf, RIGHT);
-    const right = triangles.corner(isLeftFirst ? triangles.after(first) : first, LEFT);
-    const old = triangles.corner(first, APEX);
-    let vertex = middle;
-    if (vertex === NONE)
-      vertex = vertices.isLeaving(old) ? vertices.slideBack(old) : vertices.slideOut(old, left, right);
-    this.putHalves(leftId, rightId, isLeftFirst, vertex, triangles.corner(leftHalf, LEFT), left, right);
-    triangles.replace(first, 2);
-    return vertex;
-  }
-
-  private putHalves(
-    leftId: number,
-    rightId: number,
-    isLeftFirst: boolean,
-    middle: number,
-    apex: number,
-    left: number,
-    right: number,
-  ): void {
-    if (isLeftFirst) this.triangles.put(leftId, middle, apex, left);
-    this.triangles.put(rightId, middle, right, apex);
-    if (!isLeftFirst) this.triangles.put(leftId, middle, apex, left);
   }
 }
 

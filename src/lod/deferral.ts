@@ -6,7 +6,6 @@ import type { View } from "./view/view.js";
 
 /** On coming to rest, every verdict is made again, over this many frames. */
 const FRAMES_A_SWEEP = 8;
-const SAMPLE_SIZE = 256;
 
 /**
  * Deferred priorities, for a strategy that keeps its nodes from frame to frame. A node whose verdict is "leave it"
@@ -15,13 +14,14 @@ const SAMPLE_SIZE = 256;
 export class Deferral {
   /** Each node's bounds, which the strategy writes. */
   bounds = new Float32Array(0);
-  /** The greatest error of a node in view that was left unsplit, since all were last woken. */
-  worstError = 0.5;
+
   readonly woken: Int32Array;
 
   private readonly context: StrategyContext;
   private readonly view: View;
   private readonly alarms: Alarms;
+  /** The greatest error of a node in view that was left unsplit, since all were last woken. */
+  private worstError = 0.5;
   private epoch = NONE;
   private sweepFrom = NONE;
   /** The first epoch that no finished sweep has answered. */
@@ -90,22 +90,11 @@ export class Deferral {
     return this.waiting.size > 0 || this.sweepFrom !== NONE;
   }
 
-  /**
-   * Whether building the mesh again from the top is cheaper than merging what is no longer needed, as after a teleport.
-   * Judges by a sample of the nodes below `end`.
-   */
-  isMostlySpare(end: number, isSplit: (node: number) => boolean): boolean {
-    const { view } = this;
-    if (end < 16 * SAMPLE_SIZE || this.context.budget.isWaived) return false;
-    let balance = 0;
-    for (let i = 0; i < SAMPLE_SIZE; i++) {
-      const node = Math.floor((i * end) / SAMPLE_SIZE);
-      if (!isSplit(node)) continue;
-      this.measure(node);
-      // Many a node is split for a neighbour's sake, with a priority somewhat under the tolerance.
-      balance += view.priorityEver < view.tolerance / 2 ? 1 : -1;
-    }
-    return balance > 0;
+  /** The worst error that is known of, given the leaf that is next to be split, or `NONE`. */
+  worstErrorWith(waiting: number): number {
+    if (waiting === NONE) return this.worstError;
+    this.measure(waiting);
+    return Math.max(this.worstError, this.view.priority);
   }
 
   /** Starts a frame's round of waking. */

@@ -54,6 +54,11 @@ export class FrameBudget {
     return this.shareUsed < 1;
   }
 
+  /** Whether this frame has a time limit at all. */
+  get isTimed(): boolean {
+    return this.limitMs < Infinity;
+  }
+
   /** The share of the frame's time that is used up, for a strategy that divides it among its passes. */
   get used(): number {
     return this.shareUsed;

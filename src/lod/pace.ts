@@ -36,7 +36,7 @@ export class Pace {
   /** Call before adding a node's vertices, or before sliding them back. */
   forSplit(): void {
     const { view, vertices } = this;
-    if (!view.isInView && !this.isAllSeen) return void (vertices.morphMs = 0);
+    if (!view.isNearView && !this.isAllSeen) return void (vertices.morphMs = 0);
     const excess = min(view.priority, this.urgency) / view.tolerance;
     vertices.morphShare = excess > HURRY_ABOVE ? (HURRY_ABOVE - 1) / (excess - 1) : 1;
     vertices.morphMs = min(this.durationMs, max(SHORTEST_MS, (APPROACH * view.clearance) / view.speed));
@@ -46,7 +46,7 @@ export class Pace {
   forMerge(): boolean {
     const { view, vertices } = this;
     // Every vertex crosses the screen at about one speed, so those with little way to go are soon done.
-    const way = view.isInView ? view.priority / view.tolerance : Number(this.isAllSeen);
+    const way = view.isNearView ? view.priority / view.tolerance : Number(this.isAllSeen);
     vertices.morphShare = 1;
     vertices.morphMs = this.durationMs * min(1, 1.25 * way);
     return way > 0.04 && this.durationMs > 0 && !this.budget.isOverCap;

@@ -6,6 +6,9 @@ import { TriangleList } from "../geometry/triangleList.js";
 import { VertexPool } from "../geometry/vertexPool.js";
 import { CapSteering, COARSEST_TOLERANCE, FINEST_TOLERANCE } from "./capSteering.js";
 import { FrameBudget, HELD_PER_DRAWN } from "./frameBudget.js";
+import { createHints, type Hint } from "./hints/hints.js";
+import type { TerrainHints } from "./hints/options.js";
+import type { Surroundings } from "./hints/surroundings.js";
 import { Pace } from "./pace.js";
 import type { StrategyContext, StrategyFactory, TerrainStrategy } from "./strategy.js";
 import type { CameraView } from "./view/cameraView.js";
@@ -24,6 +27,8 @@ export interface FrameRequest {
   morphDurationMs: number;
   /** Whether some pass draws the ground that is out of view. */
   isAllSeen: boolean;
+  hints: Readonly<TerrainHints>;
+  surroundings: Surroundings;
 }
 
 /** One strategy with its mesh, taken from frame to frame: follow the cameras, refine, cull, and hold the cap. */
@@ -44,6 +49,8 @@ export class Refiner implements StrategyContext {
 
   private readonly steering = new CapSteering();
   private hasMoved = false;
+  private hintOptions: Readonly<TerrainHints> | undefined;
+  private hints: readonly Hint[] = [];
 
   constructor(field: HeightField, factory: StrategyFactory) {
     const rim = new RimClipper(field);
@@ -99,7 +106,7 @@ export class Refiner implements StrategyContext {
   /** Follows a change within an area: of the heights, or else of the hints alone. */
   refresh(area: Area, hasNewHeights: boolean): void {
     if (hasNewHeights) this.triangles.resample(area);
-    this.strategy.refresh(area);
+    this.strategy.refresh(area, hasNewHeights);
     this.steering.forget();
     this.isSettled = false;
   }
@@ -120,6 +127,7 @@ export class Refiner implements StrategyContext {
     budget.maxTriangles = request.maxTriangles;
     pace.durationMs = request.morphDurationMs;
     pace.isAllSeen = request.isAllSeen;
+    this.followHints(request);
     const wasAtRest = view.isAtRest;
     if (view.follow(request.cameras, request.deltaMs)) this.hasMoved = true;
     if (view.isAtRest && wasAtRest && !this.hasMoved) return;
@@ -128,6 +136,15 @@ export class Refiner implements StrategyContext {
     if (!hasNewLimits || !this.hasCaughtUp) return;
     this.measureLoad();
     steering.steer(false);
+  }
+
+  private followHints({ hints: options, surroundings }: FrameRequest): void {
+    if (options !== this.hintOptions) {
+      this.hintOptions = options;
+      this.view.hints = this.hints = createHints(this.field, options);
+      this.reconsider();
+    }
+    for (let i = 0; i < this.hints.length; i++) this.hints[i].follow?.(surroundings, this);
   }
 
   private refine(timeBudgetMs: number): void {

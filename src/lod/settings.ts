@@ -1,11 +1,18 @@
 import { check, checkWholeNumber } from "../field/checks.js";
+import { Diamond } from "./diamond/diamond.js";
 import { checkedHints, type TerrainHints } from "./hints/options.js";
 import { Roam } from "./roam/roam.js";
+import { Roettger } from "./roettger/roettger.js";
 import type { StrategyFactory } from "./strategy.js";
 
 const BUILT_IN = {
   roam: (context) => new Roam(context),
+  roettger: (context) => new Roettger(context),
+  diamond: (context) => new Diamond(context),
 } satisfies Record<string, StrategyFactory>;
+
+/** Diamond in its reset mode: a new mesh from the top in each frame that the camera moves, with no morphs and no time budget. */
+export const DiamondResetMode: StrategyFactory = (context) => new Diamond(context, true);
 
 /** One of the built-in strategies, or a function that makes your own. */
 export type StrategyChoice = "roam" | "roettger" | "diamond" | StrategyFactory;
@@ -34,7 +41,7 @@ export const DEFAULT_SETTINGS: Readonly<LodSettings> = {
   maxTriangles: 500_000,
   timeBudgetMs: 2,
   morphDurationMs: 250,
-  hints: {},
+  hints: Object.freeze({}),
 };
 
 /** `base` with whichever settings `changes` gives. Throws if any is senseless. */
@@ -63,9 +70,18 @@ export function withSettings(base: Readonly<LodSettings>, changes: Partial<LodSe
     "from 0 to 60000",
     morphDurationMs,
   );
-  return { strategy, maxPixelError, maxTriangles, timeBudgetMs, morphDurationMs, hints: checkedHints(hints, strategy) };
+  const checked = checkedHints(hints, strategy);
+  // New hints have every priority measured again, so the old ones keep their identity.
+  return {
+    strategy,
+    maxPixelError,
+    maxTriangles,
+    timeBudgetMs,
+    morphDurationMs,
+    hints: hints === base.hints ? hints : checked,
+  };
 }
 
 export function factoryOf(strategy: StrategyChoice): StrategyFactory {
-  return typeof strategy === "function" ? strategy : BUILT_IN[strategy as "roam"];
+  return typeof strategy === "function" ? strategy : BUILT_IN[strategy];
 }

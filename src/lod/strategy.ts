@@ -34,8 +34,8 @@ export interface TerrainStrategy {
   reset(): void;
   /** Splits and merges towards the view's tolerance, within the budget. Returns whether it caught up. */
   update(): boolean;
-  /** The heights or the hints within an area have changed. Its vertices are already on the new ground. */
-  refresh(area: Area): void;
+  /** The hints have changed within an area, or the heights have, in which case its vertices are on the new ground already. */
+  refresh(area: Area, hasNewHeights: boolean): void;
 }
 
 /** Makes a strategy for one terrain. */

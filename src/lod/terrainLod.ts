@@ -67,7 +67,13 @@ export class TerrainLod {
     this.field = field;
     this.currentSettings = settings;
     this.drawnStrategy = settings.strategy;
-    this.request = { ...settings, cameras: [], deltaMs: USUAL_FRAME_MS, isAllSeen: false };
+    this.request = {
+      ...settings,
+      cameras: [],
+      deltaMs: USUAL_FRAME_MS,
+      isAllSeen: false,
+      surroundings: this.surroundings,
+    };
     this.refiner = new Refiner(field, factoryOf(settings.strategy));
     runAtOnce(this.refiner.strategy.prepare());
     this.refiner.begin();
@@ -113,6 +119,7 @@ export class TerrainLod {
     request.cameras = cameras;
     request.deltaMs = deltaMs > 0 ? min(deltaMs, LONGEST_FRAME_MS) : USUAL_FRAME_MS;
     request.isAllSeen = this.isAllSeen;
+    request.hints = settings.hints;
     request.maxPixelError = settings.maxPixelError;
     request.maxTriangles = settings.maxTriangles;
     request.morphDurationMs = settings.morphDurationMs;

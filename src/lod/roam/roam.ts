@@ -4,6 +4,7 @@ import { NONE } from "../../geometry/pools.js";
 import { Buckets } from "../buckets.js";
 import { Deferral } from "../deferral.js";
 import { SPLIT_WORK } from "../frameBudget.js";
+import { isRestartCheaper } from "../restart.js";
 import type { StrategyContext, TerrainStrategy } from "../strategy.js";
 import { NODE_FLOATS, reaches } from "../view/nodeBounds.js";
 import { Diamonds, FREE, leftChildOf, LEAF, MERGING, rightChildOf, SPLIT } from "./diamonds.js";
@@ -41,10 +42,7 @@ export class Roam implements TerrainStrategy {
   }
 
   get pixelError(): number {
-    const worst = this.splitQueue.topOfHighest();
-    if (worst === NONE) return this.deferral.worstError;
-    this.deferral.measure(worst);
-    return Math.max(this.deferral.worstError, this.context.view.priority);
+    return this.deferral.worstErrorWith(this.splitQueue.topOfHighest());
   }
 
   get isBusy(): boolean {
@@ -64,7 +62,7 @@ export class Roam implements TerrainStrategy {
   }
 
   update(): boolean {
-    if (this.context.view.hasJumped && this.deferral.isMostlySpare(this.diamonds.end, this.isSplit)) this.reset();
+    if (isRestartCheaper(this.context, this.diamonds.end, this.measureIfSplit)) this.reset();
     const hasWokenAll = this.wake();
     if (this.context.budget.isFull) this.mergeLowest();
     this.splitHighest();
@@ -72,12 +70,16 @@ export class Roam implements TerrainStrategy {
     return hasWokenAll && this.splitQueue.size + this.mergeQueue.size === 0;
   }
 
-  refresh(area: Area): void {
-    this.refreshUnder(2 * ROOT, area);
-    this.refreshUnder(2 * ROOT + 1, area);
+  refresh(area: Area, hasNewHeights: boolean): void {
+    this.refreshUnder(2 * ROOT, area, hasNewHeights);
+    this.refreshUnder(2 * ROOT + 1, area, hasNewHeights);
   }
 
-  private readonly isSplit = (diamond: number): boolean => this.diamonds.stateOf(diamond) >= SPLIT;
+  private readonly measureIfSplit = (diamond: number): boolean => {
+    if (this.diamonds.stateOf(diamond) < SPLIT) return false;
+    this.deferral.measure(diamond);
+    return true;
+  };
 
   /** Waking takes at most half of the frame, so that the queues are served too. */
   private wake(): boolean {
@@ -222,7 +224,7 @@ export class Roam implements TerrainStrategy {
     this.context.budget.spend(SPLIT_WORK);
   }
 
-  private refreshUnder(triangle: number, area: Area): void {
+  private refreshUnder(triangle: number, area: Area, hasNewHeights: boolean): void {
     const { diamonds, deferral } = this;
     const diamond = triangle >> 1;
     const side = triangle & 1;
@@ -230,13 +232,13 @@ export class Roam implements TerrainStrategy {
     if (!reaches(deferral.bounds, diamond * NODE_FLOATS, 2, area)) return;
     const isFirstSide = side === 0 || !diamonds.hasSide(diamond, 0);
     if (isFirstSide && reaches(deferral.bounds, diamond * NODE_FLOATS, 1, area)) {
-      this.mesh.boundAgain(diamond);
-      if (diamonds.stateOf(diamond) === MERGING) this.cancelMerge(diamond);
+      if (hasNewHeights) this.mesh.boundAgain(diamond);
+      if (hasNewHeights && diamonds.stateOf(diamond) === MERGING) this.cancelMerge(diamond);
       if (!diamonds.hasSplitChild(diamond)) deferral.wake(diamond);
     }
     if (diamonds.stateOf(diamond) === LEAF) return;
-    this.refreshUnder(diamonds.childOf(diamond, leftChildOf(side)), area);
-    this.refreshUnder(diamonds.childOf(diamond, rightChildOf(side)), area);
+    this.refreshUnder(diamonds.childOf(diamond, leftChildOf(side)), area, hasNewHeights);
+    this.refreshUnder(diamonds.childOf(diamond, rightChildOf(side)), area, hasNewHeights);
   }
 
   /** The bucket of the diamond that the view measured last. */

@@ -1,6 +1,6 @@
 import { BintreeErrors } from "../../field/bintreeErrors.js";
 import { NONE } from "../../geometry/pools.js";
-import { Bisection, boundDiamond } from "../bisection.js";
+import { Bisection, boundDiamond, LEFT, RIGHT } from "../bisection.js";
 import type { Deferral } from "../deferral.js";
 import type { StrategyContext } from "../strategy.js";
 import { COLUMN, ERROR, NODE_FLOATS, ROW } from "../view/nodeBounds.js";
@@ -49,19 +49,19 @@ export class RoamMesh {
   /** Starts a split diamond's vertex sliding out, or a merging one's sliding back. */
   reverse(diamond: number): void {
     const { diamonds } = this;
-    const isLeftFirst = diamonds.isAtEvenDepth(diamond);
-    let vertex = NONE;
-    for (let side = 0; side < 2; side++) {
-      if (!diamonds.hasSide(diamond, side)) continue;
-      vertex = this.bisection.slide(
-        diamonds.childOf(diamond, leftChildOf(side)),
-        diamonds.childOf(diamond, rightChildOf(side)),
-        isLeftFirst,
-        vertex,
-      );
+    const { triangles, vertices } = this.context;
+    const old = diamonds.vertexOf(diamond);
+    const wasMerging = diamonds.stateOf(diamond) === MERGING;
+    const side = diamonds.hasSide(diamond, 0) ? 0 : 1;
+    const left = triangles.corner(triangles.find(diamonds.childOf(diamond, leftChildOf(side))), RIGHT);
+    const right = triangles.corner(triangles.find(diamonds.childOf(diamond, rightChildOf(side))), LEFT);
+    const vertex = wasMerging ? vertices.slideBack(old) : vertices.slideOut(old, left, right);
+    for (let place = 0; place < 4; place++) {
+      if (diamonds.childOf(diamond, place) !== NONE)
+        triangles.swapVertex(diamonds.childOf(diamond, place), old, vertex);
     }
     diamonds.setVertex(diamond, vertex);
-    diamonds.setState(diamond, diamonds.stateOf(diamond) === SPLIT ? MERGING : SPLIT);
+    diamonds.setState(diamond, wasMerging ? SPLIT : MERGING);
   }
 
   /** Joins a diamond's triangles. Its children are the caller's to remove. */
@@ -85,8 +85,8 @@ export class RoamMesh {
   boundNew(diamond: number): void {
     const { triangles, vertices } = this.context;
     const address = triangles.find(2 * diamond);
-    const left = 2 * triangles.corner(address, 1);
-    const right = 2 * triangles.corner(address, 2);
+    const left = 2 * triangles.corner(address, LEFT);
+    const right = 2 * triangles.corner(address, RIGHT);
     const { places } = vertices;
     this.bound(diamond, (places[left] + places[right]) >> 1, (places[left + 1] + places[right + 1]) >> 1);
   }

@@ -21,8 +21,10 @@ export class Eye extends EyePose {
   priority = 0.5;
   /** The most that `priority` can become by turning alone. */
   priorityEver = 0.5;
-  /** From the camera to the sphere's centre, and to its surface. */
+  /** From the camera to the far and to the near side of the sphere. */
   distance = 0.5;
+  nearest = 0.5;
+  /** The distance that `priorityEver` is inversely proportional to. */
   clearance = 0.5;
   /** How far the sphere lies outside the view, less half of the margin. */
   gap = 0.5;
@@ -60,6 +62,7 @@ export class Eye extends EyePose {
       ) - radius;
     const margin = MARGIN * (camera.isOrthographic ? camera.top - camera.bottom : distance);
     this.distance = distance + radius;
+    this.nearest = max(distance - radius, 0);
     this.gap = outside - margin / 2;
     this.isInView = outside <= 0;
     this.isNearView = outside <= margin;

@@ -15,6 +15,8 @@ export class EyePose {
   /** The length in the world of a unit of height, and the most that a step of one sample along the ground can be. */
   heightScale = 0.5;
   cellScale = 0.5;
+  columnScale = 0.5;
+  rowScale = 0.5;
   /** Above 1 if the terrain is sheared, so that heights are not square to the ground. */
   shear = 0.5;
   /** Pixels for each unit across and up the view, and the greater of the two. */
@@ -118,6 +120,8 @@ export class EyePose {
     for (let k = 0; k < 3; k++) position[k] = -(m[9] * inverse[k] + m[10] * inverse[3 + k] + m[11] * inverse[6 + k]);
     const across = dot(m, 0, 0);
     const down = dot(m, 6, 6);
+    this.columnScale = sqrt(across);
+    this.rowScale = sqrt(down);
     this.heightScale = sqrt(dot(m, 3, 3));
     this.cellScale = sqrt((across + down) / 2 + sqrt(((across - down) / 2) ** 2 + dot(m, 0, 6) ** 2));
     this.shear = 1 + min(1, sqrt(dot(m, 0, 3) ** 2 + dot(m, 6, 3) ** 2) / (this.cellScale * this.heightScale));
@@ -167,7 +171,7 @@ function dot(m: Float64Array, a: number, b: number): number {
 }
 
 /** Inverts the 3 x 3 matrix at the start of `m`, by cofactors. */
-function invert(m: Float64Array, inverse: Float64Array): void {
+export function invert(m: Float64Array, inverse: Float64Array): void {
   for (let row = 0; row < 3; row++) {
     const a = 3 * ((row + 1) % 3);
     const b = 3 * ((row + 2) % 3);

@@ -1,8 +1,8 @@
 import type { Grid } from "../../field/grid.js";
 import type { Frustum } from "../../geometry/frustum.js";
-import type { Hints } from "../hints/hints.js";
+
 import type { CameraView } from "./cameraView.js";
-import { ENDLESS, Eye } from "./eye.js";
+import { ENDLESS, Eye, MARGIN } from "./eye.js";
 
 const { abs, log, max, min } = Math;
 
@@ -13,6 +13,11 @@ const DRIFT = 1.12;
 /** A node merges once its priority is under this share of the tolerance, and is noticed by the time that it is under the next. */
 const MERGE_BELOW = 0.93;
 const MERGE_NOTICED = 0.8;
+
+/** @internal Changes what an eye has just measured of the node whose bounds start at `bounds[at]`. */
+export interface Criterion {
+  adjust(eye: Eye, bounds: Float32Array, at: number, view: View): void;
+}
 
 /**
  * The union of the cameras' views, as a strategy sees it: a node's error in pixels, the tolerance to hold it to, and
@@ -25,6 +30,8 @@ export class View {
   priority = 0.5;
   /** Whether any camera may see the last measured node. */
   isInView = false;
+  /** Whether it is at least so close to a view that it is refined as if in it. */
+  isNearView = false;
   /** Odometers: how far the cameras have moved, in world units, and turned or zoomed, in radians. */
   travel = 0.5;
   turn = 0.5;
@@ -39,6 +46,8 @@ export class View {
   isAtRest = true;
   /** Whether a camera leapt in this frame, rather than moved. */
   hasJumped = false;
+  /** Whether a camera turned so far in this frame that ground which was not being refined is now in view. */
+  hasSwung = false;
 
   /** @internal */
   readonly eyes: Eye[] = [];
@@ -46,8 +55,10 @@ export class View {
   readonly frusta: Frustum[] = [];
   /** @internal World units a millisecond, lately. */
   speed = 0.5;
+  /** @internal A strategy's own measure, in place of the projected error. */
+  criterion: Criterion | undefined;
   /** @internal */
-  hints: Hints | undefined;
+  hints: readonly Criterion[] = [];
   /** @internal Whether ground that leaves the view gives up its detail. Keeping it makes looking around free. */
   shedsUnseen = false;
   /** @internal Whether triangles are so scarce that ground in view keeps none to spare. */
@@ -67,15 +78,17 @@ export class View {
 
   /** Measures the node whose bounds start at `bounds[at]`. The other methods speak of that node. */
   measure(bounds: Float32Array, at: number): void {
-    const { eyes, hints } = this;
+    const { eyes, criterion, hints } = this;
     this.priority = 0;
-    this.isInView = false;
+    this.isInView = this.isNearView = false;
     for (let i = 0; i < eyes.length; i++) {
       const eye = eyes[i];
       eye.measure(bounds, at);
-      if (hints) hints.adjust(eye, bounds, at);
+      criterion?.adjust(eye, bounds, at, this);
+      for (let k = 0; k < hints.length; k++) hints[k].adjust(eye, bounds, at, this);
       this.priority = max(this.priority, eye.priority);
       if (eye.isInView) this.isInView = true;
+      if (eye.isNearView) this.isNearView = true;
     }
   }
 
@@ -177,6 +190,7 @@ export class View {
         eye.fitGain(0.12);
       }
     }
+    this.hasSwung = turned + zoomed > MARGIN;
     if (hasMoved) this.stir();
     else this.stillMs += deltaMs;
     if (isNew || !(travelled + turned + zoomed < 1e12)) {
