@@ -1,39 +1,154 @@
 import type { Camera } from "@babylonjs/core/Cameras/camera.js";
+import type { RenderTargetTexture } from "@babylonjs/core/Materials/Textures/renderTargetTexture.js";
 import type { Matrix } from "@babylonjs/core/Maths/math.vector.js";
-import type { CameraView } from "../lod/view/cameraView.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import { CameraView } from "../lod/view/cameraView.js";
 
-/** Describes a camera from its own matrices, so that any lens, rig or hand-set projection is followed as it is drawn. */
-export function readCamera(camera: Camera, world: Matrix, into: CameraView): void {
-  const scene = camera.getScene();
-  const engine = scene.getEngine();
-  const view = camera.getViewMatrix().m;
-  const projection = camera.getProjectionMatrix().m;
-  const forward = scene.useRightHandedSystem ? -1 : 1;
+/** A camera as it was when the terrain last followed it. */
+export class Viewpoint extends CameraView {
+  camera: Camera | undefined;
+  private readonly world = new Float64Array(16);
+  private readonly view = new Float64Array(16);
+  private readonly projection = new Float64Array(16);
 
-  // In doubles: far from the origin, the two translations nearly cancel.
-  const local = world.m;
-  for (let row = 0; row < 16; row += 4) {
-    for (let k = 0; k < 3; k++) {
-      const value =
-        local[row] * view[k] +
-        local[row + 1] * view[4 + k] +
-        local[row + 2] * view[8 + k] +
-        local[row + 3] * view[12 + k];
-      into.localToView[row + k] = k === 2 ? forward * value : value;
+  /** Reads the camera's own matrices, so that any lens, rig or hand-set projection is followed as it is drawn. */
+  read(camera: Camera, target: RenderTargetTexture | null, mesh: Mesh): void {
+    const engine = mesh.getEngine();
+    this.camera = camera;
+    this.world.set(mesh.getWorldMatrix().m);
+    this.view.set(camera.getViewMatrix().m);
+    // A camera takes its aspect from whatever is being drawn into, and its target is not bound yet.
+    const bound = engine._currentRenderTarget;
+    engine._currentRenderTarget = target?.renderTarget ?? null;
+    this.projection.set(camera.getProjectionMatrix().m);
+    this.width = camera.viewport.width * engine.getRenderWidth();
+    this.height = camera.viewport.height * engine.getRenderHeight();
+    engine._currentRenderTarget = bound;
+
+    const forward = mesh.getScene().useRightHandedSystem ? -1 : 1;
+    this.readPose(forward);
+    this.readLens(forward);
+    this.near = camera.minZ;
+    this.far = (camera.maxZ === 0 || mesh.ignoreCameraMaxZ) && !this.isOrthographic ? Infinity : camera.maxZ;
+  }
+
+  /** Whether the pass now being drawn sees the mesh exactly as this camera did. */
+  isCurrent(mesh: Mesh): boolean {
+    const scene = mesh.getScene();
+    return (
+      isSame(this.view, scene.getViewMatrix()) &&
+      isSame(this.projection, scene.getProjectionMatrix()) &&
+      isSame(this.world, mesh.getWorldMatrix())
+    );
+  }
+
+  /** In doubles: far from the origin, the two translations nearly cancel. */
+  private readPose(forward: number): void {
+    const { world, view } = this;
+    for (let row = 0; row < 16; row += 4) {
+      for (let k = 0; k < 3; k++) {
+        let sum = 0;
+        for (let i = 0; i < 4; i++) sum += world[row + i] * view[4 * i + k];
+        this.localToView[row + k] = k === 2 ? forward * sum : sum;
+      }
     }
   }
 
-  into.isOrthographic = projection[11] === 0;
-  const shiftX = into.isOrthographic ? projection[12] : forward * projection[8];
-  const shiftY = into.isOrthographic ? projection[13] : forward * projection[9];
-  into.left = -shiftX / projection[0] - 1 / Math.abs(projection[0]);
-  into.right = -shiftX / projection[0] + 1 / Math.abs(projection[0]);
-  into.bottom = -shiftY / projection[5] - 1 / Math.abs(projection[5]);
-  into.top = -shiftY / projection[5] + 1 / Math.abs(projection[5]);
-  into.near = camera.minZ;
-  into.far = camera.maxZ === 0 && !into.isOrthographic ? Infinity : camera.maxZ;
+  private readLens(forward: number): void {
+    const { projection } = this;
+    this.isOrthographic = projection[11] === 0;
+    const shiftX = this.isOrthographic ? projection[12] : forward * projection[8];
+    const shiftY = this.isOrthographic ? projection[13] : forward * projection[9];
+    this.left = -shiftX / projection[0] - 1 / Math.abs(projection[0]);
+    this.right = -shiftX / projection[0] + 1 / Math.abs(projection[0]);
+    this.bottom = -shiftY / projection[5] - 1 / Math.abs(projection[5]);
+    this.top = -shiftY / projection[5] + 1 / Math.abs(projection[5]);
+  }
+}
 
-  const target = camera.outputRenderTarget;
-  into.width = camera.viewport.width * (target ? target.getRenderWidth() : engine.getRenderWidth(true));
-  into.height = camera.viewport.height * (target ? target.getRenderHeight() : engine.getRenderHeight(true));
+function isSame(kept: Float64Array, matrix: Matrix | undefined): boolean {
+  if (!matrix) return false;
+  const { m } = matrix;
+  for (let i = 0; i < 16; i++) if (kept[i] !== m[i]) return false;
+  return true;
+}
+
+/** The frame graph's tasks that draw meshes have these. */
+interface DrawingTask {
+  disabled: boolean;
+  camera?: Camera;
+  objectRenderer?: unknown;
+}
+
+/** Finds the cameras that drive a terrain's detail, and tells their passes from all others. */
+export class CameraViews {
+  /** The usable cameras that the last `read` found. */
+  readonly views: Viewpoint[] = [];
+  private readonly mesh: Mesh;
+  private count = 0;
+
+  constructor(mesh: Mesh) {
+    this.mesh = mesh;
+  }
+
+  /** Reads the cameras named, or else all that will draw the mesh in this frame. */
+  read(named: readonly Camera[] | null): void {
+    // Within one render id, Babylon takes a world matrix for fresh even if its node or a parent has moved since.
+    this.mesh.getScene().incrementRenderId();
+    this.count = 0;
+    if (named) for (let i = 0; i < named.length; i++) this.add(named[i], null);
+    else this.findInScene();
+    if (this.views.length > this.count) this.views.length = this.count;
+  }
+
+  /** Whether the triangles that these cameras can see are all that the current pass can see. */
+  get coverPass(): boolean {
+    for (let i = 0; i < this.views.length; i++) if (this.views[i].isCurrent(this.mesh)) return true;
+    return false;
+  }
+
+  private findInScene(): void {
+    const { frameGraph, activeCameras, activeCamera, customRenderTargets } = this.mesh.getScene();
+    if (frameGraph) {
+      const tasks: readonly DrawingTask[] = frameGraph.tasks;
+      for (let i = 0; i < tasks.length; i++) {
+        if (tasks[i].objectRenderer && !tasks[i].disabled) this.addActive(tasks[i].camera);
+      }
+    } else if (activeCameras?.length) {
+      for (let i = 0; i < activeCameras.length; i++) this.addActive(activeCameras[i]);
+    } else {
+      this.addActive(activeCamera);
+    }
+    this.addTargets(customRenderTargets);
+  }
+
+  private addActive(camera: Camera | null | undefined): void {
+    if (!camera) return;
+    if (camera.layerMask & this.mesh.layerMask) this.add(camera, null);
+    this.addTargets(camera.customRenderTargets);
+  }
+
+  /** Textures with a camera of their own, such as a minimap. */
+  private addTargets(targets: readonly RenderTargetTexture[]): void {
+    for (let i = 0; i < targets.length; i++) {
+      const target = targets[i];
+      const willRender = target.refreshRate !== 0 || target.currentRefreshId < 0;
+      if (target.activeCamera && willRender && target.renderList?.includes(this.mesh) !== false) {
+        this.add(target.activeCamera, target);
+      }
+    }
+  }
+
+  private add(camera: Camera, target: RenderTargetTexture | null): void {
+    if (camera.isDisposed()) return;
+    const { rigCameras } = camera;
+    if (rigCameras.length > 0 && !target) {
+      for (let i = 0; i < rigCameras.length; i++) this.add(rigCameras[i], null);
+      return;
+    }
+    for (let i = 0; i < this.count; i++) if (this.views[i].camera === camera) return;
+    const view = (this.views[this.count] ??= new Viewpoint());
+    view.read(camera, target ?? camera.outputRenderTarget, this.mesh);
+    if (view.isUsable) this.count++;
+  }
 }

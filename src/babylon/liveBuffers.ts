@@ -16,8 +16,8 @@ const ATTRIBUTES = [
 
 /** Keeps a mesh's GPU buffers equal to the vertex pool and the draw list, sending only what changed. */
 export class LiveBuffers {
+  readonly geometry: Geometry;
   private readonly mesh: Mesh;
-  private readonly geometry: Geometry;
   private vertexBuffer: Buffer | undefined;
   private vertexData: Float32Array | undefined;
   private indices: Uint32Array | undefined;
@@ -31,45 +31,47 @@ export class LiveBuffers {
 
   /** Returns how many bytes it sent. */
   upload(vertices: VertexPool, drawList: DrawList): number {
-    return this.uploadVertices(vertices) + this.uploadIndices(drawList, vertices.capacity);
+    return this.uploadVertices(vertices) + this.uploadIndices(drawList);
   }
 
   private uploadVertices({ data, changes, capacity }: VertexPool): number {
-    const engine = this.mesh.getEngine();
     const count = changes.collect();
-    if (data !== this.vertexData) {
-      this.vertexData = data;
-      this.vertexBuffer = new Buffer(engine, data, true, VERTEX_FLOATS);
-      for (const [kind, offset, size] of ATTRIBUTES) {
-        const attribute = new VertexBuffer(engine, this.vertexBuffer, kind, {
-          offset,
-          size,
-          takeBufferOwnership: kind === VertexBuffer.PositionKind,
-        });
-        this.geometry.setVerticesBuffer(attribute, capacity);
-      }
-      return data.byteLength;
-    }
+    if (data !== this.vertexData) return this.replaceVertices(data, capacity);
     let bytes = 0;
     for (let i = 0; i < count; i++) {
       const range = data.subarray(changes.ranges[2 * i] * VERTEX_FLOATS, changes.ranges[2 * i + 1] * VERTEX_FLOATS);
       // A restored context has new DataBuffers, so this one is never kept.
-      engine.updateDynamicVertexBuffer(this.vertexBuffer!.getBuffer()!, range, range.byteOffset);
+      this.mesh.getEngine().updateDynamicVertexBuffer(this.vertexBuffer!.getBuffer()!, range, range.byteOffset);
       bytes += range.byteLength;
     }
     return bytes;
   }
 
-  private uploadIndices({ indices, end, version }: DrawList, vertexCount: number): number {
+  private replaceVertices(data: Float32Array, capacity: number): number {
+    const { mesh, geometry } = this;
+    const engine = mesh.getEngine();
+    // New positions make Babylon measure new bounds, which would be the cut's and not the ground's.
+    const bounds = (geometry._boundingInfo = mesh.getBoundingInfo());
+    this.vertexData = data;
+    this.vertexBuffer = new Buffer(engine, data, true, VERTEX_FLOATS);
+    for (const [kind, offset, size] of ATTRIBUTES) {
+      const options = { offset, size, takeBufferOwnership: kind === VertexBuffer.PositionKind };
+      geometry.setVerticesBuffer(new VertexBuffer(engine, this.vertexBuffer, kind, options), capacity);
+    }
+    mesh.setBoundingInfo(bounds);
+    return data.byteLength;
+  }
+
+  private uploadIndices({ indices, end, version }: DrawList): number {
     if (indices === this.indices && version === this.indexVersion) return 0;
     this.indexVersion = version;
     if (indices !== this.indices) {
       this.indices = indices;
-      this.geometry.setIndices(indices, vertexCount, true);
+      this.geometry.setIndices(indices, null, true);
       return indices.byteLength;
     }
-    if (end > 0)
-      this.mesh.getEngine().updateDynamicIndexBuffer(this.geometry.getIndexBuffer()!, indices.subarray(0, end));
+    if (end === 0) return 0;
+    this.mesh.getEngine().updateDynamicIndexBuffer(this.geometry.getIndexBuffer()!, indices.subarray(0, end));
     return end * indices.BYTES_PER_ELEMENT;
   }
 }

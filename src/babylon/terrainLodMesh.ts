@@ -1,17 +1,23 @@
-import { BoundingInfo } from "@babylonjs/core/Culling/boundingInfo.js";
+import { Camera } from "@babylonjs/core/Cameras/camera.js";
+import { Constants } from "@babylonjs/core/Engines/constants.js";
+import { EngineStore } from "@babylonjs/core/Engines/engineStore.js";
+import type { Effect } from "@babylonjs/core/Materials/effect.js";
+import type { Texture } from "@babylonjs/core/Materials/Textures/texture.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import type { Mesh, MeshCloneOptions } from "@babylonjs/core/Meshes/mesh.js";
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
-import type { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
+import { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
+import type { Observer } from "@babylonjs/core/Misc/observable.js";
+import { Node } from "@babylonjs/core/node.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { check } from "../field/checks.js";
 import { HeightField } from "../field/heightField.js";
+import type { TerrainHints } from "../lod/hints/options.js";
 import { DEFAULT_SETTINGS, withSettings, type LodSettings, type StrategyChoice } from "../lod/settings.js";
 import { TerrainLod, type TerrainStats } from "../lod/terrainLod.js";
-import { CameraView } from "../lod/view/cameraView.js";
-import { readCamera } from "./cameraViews.js";
-import { LiveBuffers } from "./liveBuffers.js";
-import { readSurroundings } from "./surroundings.js";
+import { asPlainMesh } from "./meshView.js";
+import { TerrainDrawing } from "./terrainDrawing.js";
 import { TerrainGround } from "./terrainGround.js";
 
 /** The options of level of detail. */
@@ -19,96 +25,236 @@ export type TerrainLodOptions = Partial<LodSettings>;
 
 /** What a {@link TerrainLodMesh} is made from. */
 export interface TerrainLodMeshOptions extends TerrainLodOptions {
+  /** The ground to draw. Several terrains may share one. */
   heightField: HeightField;
 }
 
-const NO_CAMERAS: readonly CameraView[] = [];
+/** Its range changes with every pass, but it always stands for the whole mesh, and has the mesh's bounds. */
+class WholeSubMesh extends SubMesh {
+  override get IsGlobal(): boolean {
+    return true;
+  }
+}
 
-/** A `GroundMesh` that draws a height field of any size with continuous level of detail. */
-export class TerrainLodMesh extends TerrainGround {
+function checkField(field: HeightField): void {
+  check(field instanceof HeightField, "heightField", "a HeightField", field);
+}
+
+/**
+ * A `GroundMesh` that draws a height field of any size with continuous level of detail.
+ *
+ * @example
+ * ```ts
+ * const terrain = new TerrainLodMesh("terrain", { heightField, maxPixelError: 1 }, scene);
+ * terrain.maxTriangles = 100_000;
+ * ```
+ */
+export class TerrainLodMesh extends TerrainGround implements LodSettings {
+  /** The algorithm that chooses the triangles. A new one takes over once it has caught up, some frames later. */
+  declare strategy: StrategyChoice;
+  /** How far, in pixels, any ground may be drawn from where it is. With 0, the best that `maxTriangles` allows. */
+  declare maxPixelError: number;
+  /** The most triangles that the cameras draw, at least 2. It is never passed. */
+  declare maxTriangles: number;
+  /** The time for an update, from the second frame on. `Infinity` also makes the mesh deterministic. */
+  declare timeBudgetMs: number;
+  /** How long a vertex takes to slide into place, at the most. 0 turns morphs off. */
+  declare morphDurationMs: number;
+  /** Where more or less detail is wanted. Assign a new object to change them. */
+  declare hints: Readonly<TerrainHints>;
+
+  /** Holds the triangles and their culling as they are. From anywhere else, the whole ground is still seen. */
+  isLodFrozen = false;
+  /** Whether each frame calls {@link updateLod}. Either way, morphs run out and edits show. */
+  autoUpdateLod = true;
+
   /** @internal */
-  lod: TerrainLod;
-  private readonly buffers: LiveBuffers;
-  private readonly cameraViews = [new CameraView()];
+  lod!: TerrainLod;
+  private readonly drawing: TerrainDrawing;
+  private readonly observers: Observer<Scene>[];
+  private stopWatchingField!: () => void;
+  private namedCameras: Camera[] | null = null;
+  private boundEffect: Effect | undefined;
   private isUpdateDue = false;
+  private wasUpdatedByHand = false;
 
-  constructor(name: string, options: TerrainLodMeshOptions, scene?: Scene) {
-    check(options?.heightField instanceof HeightField, "heightField", "a HeightField", options?.heightField);
-    const lod = new TerrainLod(options.heightField, withSettings(DEFAULT_SETTINGS, options));
-    super(name, scene);
-    this.lod = lod;
-    this.buffers = new LiveBuffers(this);
-    this.upload();
-
-    const { onBeforeRenderObservable, onBeforeRenderTargetsRenderObservable } = this.getScene();
-    const observers = [
-      onBeforeRenderObservable.add(() => (this.isUpdateDue = true)),
-      // A later observer of the first may still move the camera. This one sees it where the frame is drawn from.
-      onBeforeRenderTargetsRenderObservable.add(() => this.isUpdateDue && this.updateLod()),
-    ];
-    this.onDisposeObservable.add(() => {
-      observers.forEach((observer) => observer.remove());
-      this.lod.dispose();
-    });
+  static {
+    for (const key of Object.keys(DEFAULT_SETTINGS) as (keyof LodSettings)[]) {
+      Object.defineProperty(this.prototype, key, {
+        configurable: true,
+        get(this: TerrainLodMesh) {
+          return this.lod.settings[key];
+        },
+        set(this: TerrainLodMesh, value: unknown) {
+          check(value !== undefined, key, "given", value);
+          this.lod.configure({ [key]: value });
+        },
+      });
+    }
   }
 
-  get heightField(): HeightField {
+  /** Bad options throw, and leave nothing in the scene. The scene defaults to the last one made. */
+  constructor(name: string, options: TerrainLodMeshOptions, scene?: Scene | null) {
+    const home = scene ?? EngineStore.LastCreatedScene;
+    checkField(options?.heightField);
+    check(home?.onBeforeRenderObservable !== undefined, "scene", "a Scene", scene);
+    const lod = new TerrainLod(options.heightField, withSettings(DEFAULT_SETTINGS, options));
+    super(name, home);
+    this.drawing = new TerrainDrawing(this);
+    this.standOn(lod);
+    this.observers = [
+      home.onBeforeRenderObservable.add(() => (this.isUpdateDue = true)),
+      // A later observer of the first may still move the camera. This one sees it where the frame is drawn from.
+      home.onBeforeRenderTargetsRenderObservable.add(() => this.isUpdateDue && this.beginFrame()),
+    ];
+    this.onMaterialChangedObservable.add(() => this.material && this.prepareShading(this.subMeshes[0]));
+  }
+
+  /** The ground that is drawn. After another is set, the next frame is complete, as the first was. */
+  override get heightField(): HeightField {
     return this.lod.field;
   }
 
-  set heightField(field: HeightField) {
+  override set heightField(field: HeightField) {
+    checkField(field);
+    if (this.isDisposed()) throw new Error(`Terrain "${this.name}" has been disposed of.`);
+    if (field === this.heightField) return;
     const lod = new TerrainLod(field, this.lod.settings);
-    this.lod.dispose();
-    this.lod = lod;
-    this.upload();
+    this.leaveField();
+    this.standOn(lod);
   }
 
+  /** What the last frame drew, and what it cost. The object is updated in place, until `heightField` is set. */
   get stats(): Readonly<TerrainStats> {
     return this.lod.stats;
   }
 
-  get strategy(): StrategyChoice {
-    return this.lod.settings.strategy;
+  /**
+   * The cameras that drive detail. Any other still sees the whole ground, though maybe past the pixel error.
+   * With `null`, the default, they are all the cameras that draw the terrain.
+   */
+  get lodCameras(): Camera[] | null {
+    return this.namedCameras;
   }
 
-  set strategy(strategy: StrategyChoice) {
-    this.lod.configure({ strategy });
+  set lodCameras(cameras: Camera[] | null) {
+    const areCameras = Array.isArray(cameras) && cameras.every((camera) => camera instanceof Camera);
+    check(areCameras || cameras === null, "lodCameras", "an array of cameras, or null", cameras);
+    this.namedCameras = cameras;
   }
 
+  /**
+   * The field's normals in local space, as `rgb * 2 - 1`, for Node and Shader materials. Sample it at the mesh's UVs,
+   * through its texture matrix. It follows edits, and belongs to this `heightField`. `null` on WebGL 1 and `NullEngine`.
+   */
+  get normalTexture(): Texture | null {
+    return this.drawing.shading.normalsOf(this.heightField)?.texture ?? null;
+  }
+
+  /** A copy of the triangles in the cameras' view as the last frame drew them, morphs applied, in local space. */
   getDrawnVertexData(): VertexData {
     return Object.assign(new VertexData(), this.lod.refiner.drawList.copyVisible());
   }
 
-  override _draw(subMesh: SubMesh, fillMode: number, instancesCount?: number): this {
-    subMesh.indexCount = this.lod.refiner.drawList.visibleEnd;
-    if (subMesh.indexCount > 0) super._draw(subMesh, fillMode, instancesCount);
+  /** Does one frame's refining for the cameras as they are now. With {@link autoUpdateLod} off, nothing else does. */
+  updateLod(): void {
+    if (this.isDisposed()) return;
+    this.wasUpdatedByHand = true;
+    if (this.isLodFrozen && this.drawing.hasFollowed) this.drawing.hold(this.lod);
+    else this.drawing.follow(this.lod, this.namedCameras);
+  }
+
+  /** Another terrain on the same height field, with the same settings and a level of detail of its own. */
+  override clone(
+    name = "",
+    parentOrOptions: Node | MeshCloneOptions | null = null,
+    doNotCloneChildren?: boolean,
+    clonePhysicsImpostor?: boolean,
+  ): TerrainLodMesh {
+    const options: MeshCloneOptions =
+      parentOrOptions instanceof Node || !parentOrOptions
+        ? { parent: parentOrOptions, doNotCloneChildren, clonePhysicsImpostor }
+        : parentOrOptions;
+    const copy = new TerrainLodMesh(name, { ...this.lod.settings, heightField: this.heightField }, this.getScene());
+    copy._copySource(asPlainMesh(this), options.doNotCloneChildren, options.clonePhysicsImpostor);
+    copy["_internalMeshDataInfo"]._source = this;
+    copy.namedCameras = this.namedCameras && [...this.namedCameras];
+    if (options.parent) copy.parent = options.parent;
+    this.onClonedObservable.notifyObservers(copy);
+    return copy;
+  }
+
+  /** Fits the bounds to the true ground, unless they are locked. Edits do so by themselves. */
+  override refreshBoundingInfo(): this {
+    const { width, depth, minHeight, maxHeight } = this.heightField;
+    const bounds = this.getBoundingInfo();
+    if (bounds.isLocked) return this;
+    const minimum = new Vector3(-width / 2, minHeight, -depth / 2);
+    bounds.reConstruct(minimum, new Vector3(width / 2, maxHeight, depth / 2), this.worldMatrixFromCache);
     return this;
   }
 
-  private updateLod(): void {
-    this.isUpdateDue = false;
-    const camera = this.getScene().activeCamera;
-    if (camera) readCamera(camera, this.computeWorldMatrix(), this.cameraViews[0]);
-    readSurroundings(this, this.lod.surroundings);
-    this.lod.update(
-      camera && this.cameraViews[0].isUsable ? this.cameraViews : NO_CAMERAS,
-      this.getEngine().getDeltaTime(),
-    );
-    this.upload();
+  /** A complete check also waits for the normal texture. */
+  override isReady(completeCheck?: boolean, forceInstanceSupport?: boolean): boolean {
+    if (completeCheck && this.subMeshes?.[0]) this.prepareShading(this.subMeshes[0]);
+    return super.isReady(completeCheck, forceInstanceSupport) && (!completeCheck || this.drawing.shading.isReady);
   }
 
-  private upload(): void {
-    const { vertices, drawList } = this.lod.refiner;
-    const subMesh = this.subMeshes?.[0];
-    this.lod.stats.uploadedBytes = this.buffers.upload(vertices, drawList);
-    if (subMesh === this.subMeshes[0]) return;
-    const { width, depth, minHeight, maxHeight } = this.heightField;
-    this.setBoundingInfo(
-      new BoundingInfo(
-        new Vector3(-width / 2, minHeight, -depth / 2),
-        new Vector3(width / 2, maxHeight, depth / 2),
-        this.getWorldMatrix(),
-      ),
-    );
+  /** @internal */
+  override render(subMesh: SubMesh, enableAlphaMode: boolean, replacement?: AbstractMesh): Mesh {
+    this.prepareShading(subMesh);
+    return super.render(subMesh, enableAlphaMode, replacement);
+  }
+
+  /** Frees the terrain's buffers, and its share of the normal texture. The height field stays as it is. */
+  override dispose(doNotRecurse?: boolean, disposeMaterialAndTextures?: boolean): void {
+    for (const observer of this.observers) observer.remove();
+    this.leaveField();
+    super.dispose(doNotRecurse, disposeMaterialAndTextures);
+    this.drawing.dispose();
+  }
+
+  /** @internal One sub-mesh lasts for good: a new one would lose its shaders, and read the whole terrain's indices. */
+  override _createGlobalSubMesh(): SubMesh {
+    return this.subMeshes?.[0] ?? new WholeSubMesh(0, 0, 0, 0, 0, this, undefined, false);
+  }
+
+  /** @internal Buffers are bound in `_draw`, since a pass may need them replaced first. */
+  override _bind(_subMesh: SubMesh, effect: Effect): Mesh {
+    this.boundEffect = effect;
+    return this;
+  }
+
+  /** @internal */
+  override _draw(subMesh: SubMesh, fillMode: number, instancesCount?: number): Mesh {
+    if (!this.drawing.bindPass(this.lod, subMesh, this.boundEffect!, fillMode)) return this;
+    // Babylon draws a point cloud with no indices, which would show the pool's free slots.
+    const isCloud = fillMode === Constants.MATERIAL_PointFillMode;
+    return super._draw(subMesh, isCloud ? Constants.MATERIAL_PointListDrawMode : fillMode, instancesCount);
+  }
+
+  private beginFrame(): void {
+    if (this.isEnabled()) {
+      if (this.autoUpdateLod) this.updateLod();
+      else if (!this.wasUpdatedByHand) this.drawing.hold(this.lod);
+    }
+    this.isUpdateDue = this.wasUpdatedByHand = false;
+  }
+
+  private prepareShading(subMesh: SubMesh): void {
+    this.drawing.shading.prepare(subMesh.getMaterial(), this.heightField);
+  }
+
+  private standOn(lod: TerrainLod): void {
+    this.lod = lod;
+    this.stopWatchingField = lod.field.onChange(() => this.refreshBoundingInfo());
+    this.buildBoundingInfo(Vector3.Zero(), Vector3.Zero());
+    this.refreshBoundingInfo();
+    this.drawing.start(lod);
+  }
+
+  private leaveField(): void {
+    this.stopWatchingField();
+    this.lod.dispose();
   }
 }

@@ -1,0 +1,71 @@
+import type { Grid } from "../field/grid.js";
+
+const { ceil, floor, max, min, round, sqrt } = Math;
+
+/**
+ * Which samples each texel reads along one side of one mip level. The first and last texels of level 0 are centred on
+ * the rim. A texel takes the slope across its own footprint, so no level needs another, and none is kept.
+ */
+export class TexelAxis {
+  readonly texels: number;
+  readonly before: Int32Array;
+  readonly centre: Int32Array;
+  readonly after: Int32Array;
+
+  constructor(samples: number, baseTexels: number, level: number) {
+    const texels = (this.texels = max(baseTexels >> level, 1));
+    const baseStep = (samples - 1) / (baseTexels - 1);
+    const step = (baseStep * baseTexels) / texels;
+    const reach = max(step / 2, 1);
+    const at = (offset: number) =>
+      new Int32Array(texels).map((_, i) => max(0, min(round((i + 0.5) * step - baseStep / 2 + offset), samples - 1)));
+    this.before = at(-reach);
+    this.centre = at(0);
+    this.after = at(reach);
+  }
+
+  /** The first texel that reads any of some samples, and the one past the last. */
+  spanOf(firstSample: number, count: number): [number, number] {
+    const share = this.texels / (this.after[this.texels - 1] + 1);
+    return [max(floor(firstSample * share) - 2, 0), min(ceil((firstSample + count) * share) + 2, this.texels)];
+  }
+}
+
+/**
+ * Writes one row of unit normals, ten bits a component. Like a `GroundMesh`'s, each is the mean over the six triangles
+ * around a sample:
+ *
+ *     top     o---o
+ *             | \ | \
+ *     middle  o---o---o
+ *               \ | \ |
+ *     bottom      o---o
+ *           left column right
+ */
+export function writeNormalRow(
+  { heights, columns, rows, width, depth }: Grid,
+  across: TexelAxis,
+  first: number,
+  down: TexelAxis,
+  y: number,
+  out: Uint32Array,
+): void {
+  const top = down.before[y] * columns;
+  const middle = down.centre[y] * columns;
+  const bottom = down.after[y] * columns;
+  const perColumn = (columns - 1) / (3 * width);
+  const perSpanZ = (rows - 1) / (3 * depth * (down.after[y] - down.before[y]));
+  const { before, centre, after } = across;
+  for (let i = 0; i < out.length; i++) {
+    const left = before[first + i];
+    const column = centre[first + i];
+    const right = after[first + i];
+    const fall = heights[middle + left] - heights[middle + right];
+    const rise = heights[bottom + column] - heights[top + column];
+    const diagonal = heights[top + left] - heights[bottom + right];
+    const x = ((2 * fall + rise + diagonal) * perColumn) / (right - left);
+    const z = (2 * rise + fall - diagonal) * perSpanZ;
+    const scale = 511.5 / sqrt(x * x + 1 + z * z);
+    out[i] = (512 + x * scale) | ((512 + scale) << 10) | ((512 + z * scale) << 20) | (3 << 30);
+  }
+}
