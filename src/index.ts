@@ -12,3 +12,6 @@ export { DiamondResetMode, type LodSettings, type StrategyChoice } from "./lod/s
 export type { StrategyContext, StrategyFactory, TerrainStrategy } from "./lod/strategy.js";
 export type { TerrainStats } from "./lod/terrainLod.js";
 export type { HintPoint, TerrainHints } from "./lod/hints/options.js";
+export { CreateStaticTerrainVertexData } from "./babylon/staticVertexData.js";
+export type { StaticTerrainOptions } from "./lod/static/staticMesh.js";
+export { CreateTerrainPhysicsBody, type TerrainPhysicsOptions } from "./babylon/terrainPhysics.js";

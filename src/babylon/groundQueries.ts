@@ -1,0 +1,83 @@
+import { Matrix, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { GroundRay } from "../field/groundRay.js";
+import type { HeightField } from "../field/heightField.js";
+import { faceAt, heightAt, RIM_SLACK, slopeOf } from "../field/surface.js";
+
+const { abs } = Math;
+
+/** Heights and normals at world coordinates. It keeps the way from those to samples until the terrain moves. */
+export class GroundQueries {
+  /** What `find` found: the ground's world height, and its position in samples. */
+  height = 0.5;
+  private column = 0.5;
+  private row = 0.5;
+
+  private field: HeightField | undefined;
+  private worldVersion = 0;
+  private isTilted = false;
+  private readonly inverse = new Matrix();
+  // An upright terrain has its centre at (x, y, z), and the rest scales offsets from there.
+  private x = 0.5;
+  private y = 0.5;
+  private z = 0.5;
+  private heightScale = 0.5;
+  private columnPerX = 0.5;
+  private columnPerZ = 0.5;
+  private rowPerX = 0.5;
+  private rowPerZ = 0.5;
+
+  /** Finds the highest ground on the vertical through (x, z). False where there is none. */
+  find(field: HeightField, world: Matrix, x: number, z: number): boolean {
+    if (world.updateFlag !== this.worldVersion || field !== this.field) this.place(field, world);
+    if (this.isTilted) return this.castDown(field, x, z);
+    const across = (x - this.x) * this.columnPerX + (z - this.z) * this.columnPerZ;
+    const down = (x - this.x) * this.rowPerX + (z - this.z) * this.rowPerZ;
+    const middleColumn = 0.5 * (field.columns - 1);
+    const middleRow = 0.5 * (field.rows - 1);
+    if (!(abs(across) <= middleColumn + RIM_SLACK && abs(down) <= middleRow + RIM_SLACK)) return false;
+    this.column = middleColumn + across;
+    this.row = middleRow + down;
+    this.height = this.y + this.heightScale * heightAt(field, this.column, this.row);
+    return true;
+  }
+
+  /** The unit world normal of the triangle last found. */
+  normalToRef(field: HeightField, ref: Vector3): void {
+    const [perColumn, perRow] = slopeOf(field, faceAt(field, this.column, this.row));
+    const x = (-perColumn * (field.columns - 1)) / field.width;
+    const z = (perRow * (field.rows - 1)) / field.depth;
+    // Normals go by the transpose of the inverse.
+    const { m } = this.inverse;
+    ref.set(x * m[0] + m[1] + z * m[2], x * m[4] + m[5] + z * m[6], x * m[8] + m[9] + z * m[10]).normalize();
+  }
+
+  private place(field: HeightField, world: Matrix): void {
+    const { m } = world;
+    this.field = field;
+    this.worldVersion = world.updateFlag;
+    // Without its translation the inverse stays precise far from the origin.
+    this.inverse.copyFrom(world).setTranslationFromFloats(0, 0, 0).invert();
+    this.isTilted = abs(m[1]) + abs(m[4]) + abs(m[6]) + abs(m[9]) > 0;
+    this.x = m[12];
+    this.y = m[13];
+    this.z = m[14];
+    this.heightScale = m[5];
+    const determinant = m[0] * m[10] - m[2] * m[8];
+    const columns = (field.columns - 1) / field.width / determinant;
+    const rows = (field.rows - 1) / field.depth / determinant;
+    this.columnPerX = m[10] * columns;
+    this.columnPerZ = -m[8] * columns;
+    this.rowPerX = m[2] * rows;
+    this.rowPerZ = -m[0] * rows;
+  }
+
+  private castDown(field: HeightField, x: number, z: number): boolean {
+    const origin = Vector3.TransformNormal(new Vector3(x - this.x, 0, z - this.z), this.inverse);
+    const ray = new GroundRay(field.bounds, origin, Vector3.TransformNormal(Vector3.DownReadOnly, this.inverse));
+    if (!ray.cast(-Infinity, Infinity)) return false;
+    this.column = ray.columnAt(ray.distance);
+    this.row = ray.rowAt(ray.distance);
+    this.height = this.y - ray.distance;
+    return true;
+  }
+}

@@ -1,0 +1,58 @@
+import type { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import type { Grid } from "../field/grid.js";
+import type { HeightField } from "../field/heightField.js";
+import { allOf } from "../field/regions.js";
+import { gridMesh } from "../geometry/gridMesh.js";
+import type { MeshArrays } from "../geometry/vertexLayout.js";
+import { staticMesh } from "../lod/static/staticMesh.js";
+
+/** The most triangles in a terrain's vertex data: those of 1025 x 1025 samples. */
+const MAX_TRIANGLES = 2 ** 21;
+
+export const KINDS = ["position", "normal", "uv"];
+
+export function arrayOfKind({ positions, normals, uvs }: MeshArrays, kind: string): Float32Array | undefined {
+  return [positions, normals, uvs][KINDS.indexOf(kind)];
+}
+
+/** Where a sample lies in a terrain's local space. */
+export function samplePosition(grid: Grid, column: number, row: number, ref: Vector3): Vector3 {
+  const { heights, columns, rows, width, depth } = grid;
+  return ref.set(
+    (column / (columns - 1) - 0.5) * width,
+    heights[row * columns + column],
+    (0.5 - row / (rows - 1)) * depth,
+  );
+}
+
+/** Whether a field's vertex data has every sample, in a `GroundMesh`'s order. */
+export function isMeshedExactly({ columns, rows }: Grid): boolean {
+  return 2 * (columns - 1) * (rows - 1) <= MAX_TRIANGLES;
+}
+
+/** The mesh of a whole terrain, built on first use and kept until the ground changes. */
+export class WholeMesh {
+  private built: { field: HeightField; arrays: MeshArrays; stopListening: () => void } | undefined;
+
+  of(field: HeightField): MeshArrays {
+    if (this.built?.field !== field) {
+      this.release();
+      const arrays = isMeshedExactly(field)
+        ? gridMesh(field, allOf(field))
+        : staticMesh(field, { maxTriangles: MAX_TRIANGLES });
+      this.built = { field, arrays, stopListening: field.onChange(() => this.release()) };
+    }
+    return this.built.arrays;
+  }
+
+  /** Scenes ask for this every frame, so it builds nothing. Until a static mesh is built, it gives an upper bound. */
+  countVertices(field: HeightField): number {
+    if (isMeshedExactly(field)) return field.heights.length;
+    return this.built?.field === field ? this.built.arrays.uvs.length / 2 : MAX_TRIANGLES + 2;
+  }
+
+  release(): void {
+    this.built?.stopListening();
+    this.built = undefined;
+  }
+}

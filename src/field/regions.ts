@@ -1,0 +1,15 @@
+import type { Grid } from "./grid.js";
+import type { Region } from "./heightField.js";
+
+/** The region that is all of a grid. */
+export const allOf = ({ columns, rows }: Grid): Region => ({ column: 0, row: 0, columns, rows });
+
+/** A copy of a region's heights, row by row. */
+export function heightsIn(grid: Grid, { column, row, columns, rows }: Region): Float32Array {
+  const heights = new Float32Array(columns * rows);
+  for (let y = 0; y < rows; y++) {
+    const first = (row + y) * grid.columns + column;
+    heights.set(grid.heights.subarray(first, first + columns), y * columns);
+  }
+  return heights;
+}
