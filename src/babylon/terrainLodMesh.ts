@@ -216,7 +216,9 @@ export class TerrainLodMesh extends TerrainGround implements LodSettings {
 
   /** @internal One sub-mesh lasts for good: a new one would lose its shaders, and read the whole terrain's indices. */
   override _createGlobalSubMesh(): SubMesh {
-    return (this.subMeshes ??= [])[0] ?? new WholeSubMesh(0, 0, 0, 0, 0, this, undefined, false);
+    const subMesh = (this.subMeshes ??= [])[0] ?? new WholeSubMesh(0, 0, 0, 0, 0, this, undefined, false);
+    subMesh.verticesCount = this.geometry?.getTotalVertices() ?? 0;
+    return subMesh;
   }
 
   /** @internal Buffers are bound in `_draw`, since a pass may need them replaced first. */
