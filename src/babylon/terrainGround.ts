@@ -6,24 +6,17 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { GroundMesh } from "@babylonjs/core/Meshes/groundMesh.js";
 import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
-import { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import type { FloatArray, IndicesArray } from "@babylonjs/core/types.js";
 import type { HeightField } from "../field/heightField.js";
 import type { StaticTerrainOptions } from "../lod/static/staticMesh.js";
+import { DecalWatch } from "./decalWatch.js";
 import { collideWithGround } from "./groundCollisions.js";
 import { pickGround } from "./groundPicking.js";
 import { GroundQueries } from "./groundQueries.js";
 import { refuseGltfExporter, refuseGroundMeshShape, refuseInheritedMembers } from "./refusals.js";
 import { CreateStaticTerrainVertexData } from "./staticVertexData.js";
 import { arrayOfKind, isMeshedExactly, KINDS, WholeMesh } from "./wholeMesh.js";
-
-/** Whatever range it draws, it has its mesh's bounds. Any other sub-mesh would read the vertex data to find its own. */
-class LiveSubMesh extends SubMesh {
-  override get IsGlobal(): boolean {
-    return true;
-  }
-}
 
 /** The half of a terrain that answers for the true ground, whatever the camera does. */
 export abstract class TerrainGround extends GroundMesh {
@@ -32,6 +25,8 @@ export abstract class TerrainGround extends GroundMesh {
     refuseInheritedMembers(this.prototype, (terrain) => terrain.whole.release());
   }
 
+  /** @internal */
+  readonly decals = new DecalWatch();
   private readonly queries = new GroundQueries();
   private readonly whole = new WholeMesh();
 
@@ -79,11 +74,6 @@ export abstract class TerrainGround extends GroundMesh {
   /** Has nothing to do: drawing, picks and collisions already go through a hierarchy. */
   override optimize(_chunksCount?: number, _octreeBlocksSize?: number): void {}
 
-  /** Has nothing to do: the bounds follow the height field. */
-  override refreshBoundingInfo(..._options: unknown[]): this {
-    return this;
-  }
-
   /** Finds where a ray in local space first meets the true ground. Every picking route comes here. */
   override intersects(
     ray: Ray,
@@ -106,6 +96,7 @@ export abstract class TerrainGround extends GroundMesh {
     if (!this.hasGround() || !KINDS.includes(kind)) return null;
     const field = this.heightField;
     if (field.columns !== field.rows || !isMeshedExactly(field)) refuseGroundMeshShape();
+    if (kind === "uv") this.decals.onUvsRead(this, field);
     const values = arrayOfKind(this.whole.of(field), kind)!;
     return forceCopy ? values.slice() : values;
   }
@@ -190,18 +181,18 @@ export abstract class TerrainGround extends GroundMesh {
   }
 
   /**
-   * The geometry calls this whenever it gets new buffers. Babylon's own would count those of the whole terrain.
+   * A geometry calls this as it is given to a mesh. `SceneSerializer` asks it for its data, and not the mesh.
    * @internal
    */
-  override _createGlobalSubMesh(_force: boolean): SubMesh {
-    const geometry = this.geometry!;
-    // SceneSerializer asks the geometry, not the mesh.
-    geometry.serializeVerticeData = () => ({
-      ...VertexData.ExtractFromMesh(this).serialize(),
-      ...geometry.serialize(),
-    });
-    this.releaseSubMeshes();
-    return new LiveSubMesh(0, 0, geometry.getTotalVertices(), 0, geometry.getTotalIndices(), this);
+  override synchronizeInstances(): this {
+    const { geometry } = this;
+    if (geometry) {
+      geometry.serializeVerticeData = () => ({
+        ...VertexData.ExtractFromMesh(this).serialize(),
+        ...geometry.serialize(),
+      });
+    }
+    return this;
   }
 
   /** False while the map loads, and once disposed of. */

@@ -50,6 +50,7 @@ export class Refiner implements StrategyContext {
   private readonly steering = new CapSteering();
   private hasMoved = false;
   private hintOptions: Readonly<TerrainHints> | undefined;
+  private hasExactAreas = false;
   private hints: readonly Hint[] = [];
 
   constructor(field: HeightField, factory: StrategyFactory) {
@@ -139,9 +140,11 @@ export class Refiner implements StrategyContext {
   }
 
   private followHints({ hints: options, surroundings }: FrameRequest): void {
-    if (options !== this.hintOptions) {
+    const hasExactAreas = surroundings.exactAreas.length > 0;
+    if (options !== this.hintOptions || hasExactAreas !== this.hasExactAreas) {
       this.hintOptions = options;
-      this.view.hints = this.hints = createHints(this.field, options);
+      this.hasExactAreas = hasExactAreas;
+      this.view.hints = this.hints = createHints(this.field, options, hasExactAreas);
       this.reconsider();
     }
     for (let i = 0; i < this.hints.length; i++) this.hints[i].follow?.(surroundings, this);

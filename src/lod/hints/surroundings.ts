@@ -1,3 +1,5 @@
+import type { Area } from "../../field/grid.js";
+
 /** Kinds of fog, numbered as Babylon numbers them. */
 export const NO_FOG = 0;
 export const EXPONENTIAL_FOG = 1;
@@ -8,6 +10,8 @@ export const LINEAR_FOG = 3;
 export class Surroundings {
   /** Row vectors, 4 x 4. */
   localToWorld: ArrayLike<number> = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+  /** Ground that must be drawn exactly, in samples. Replace the array to change it. */
+  exactAreas: readonly Area[] = [];
   fogMode = NO_FOG;
   fogDensity = 0.5;
   fogStart = 0.5;
