@@ -5,12 +5,11 @@ import type {} from "@babylonjs/core/Physics/joinedPhysicsEngineComponent.js";
 import { PhysicsMotionType } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 import { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
 import type {} from "@babylonjs/core/Physics/v2/physicsEngineComponent.js";
-import { PhysicsShapeContainer, type PhysicsShape } from "@babylonjs/core/Physics/v2/physicsShape.js";
+import type { PhysicsMaterial } from "@babylonjs/core/Physics/v2/physicsMaterial.js";
 import type { HavokPlugin } from "@babylonjs/core/Physics/v2/Plugins/havokPlugin.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { check } from "../field/checks.js";
-import type { HeightField } from "../field/heightField.js";
-import { centreOf, overlaps, shapeOf, tilesOf, type Tile } from "./physicsTiles.js";
+import { TiledShape } from "./physicsTiles.js";
 import { TerrainGround } from "./terrainGround.js";
 
 /** The surface of a terrain's physics body. The names and defaults are `PhysicsAggregate`'s. */
@@ -34,91 +33,52 @@ function poseOf(world: Matrix) {
   return pose;
 }
 
-/** Keeps a static body equal to a terrain's true ground, just before each physics step. */
-class GroundFollower {
+/** A static body that is made equal to a terrain's true ground just before each physics step. */
+class TerrainBody extends PhysicsBody {
   private readonly terrain: TerrainGround;
-  private readonly body: PhysicsBody;
+  private readonly ground: TiledShape;
   private readonly observer: Observer<Scene>;
   private readonly world = new Matrix();
   private scaling = Vector3.Zero();
-  private field: HeightField | undefined;
-  private stopListening: (() => void) | undefined;
-  private tiles: Tile[] = [];
-  private container: PhysicsShape;
-  private isStale = false;
 
-  constructor(terrain: TerrainGround, body: PhysicsBody, container: PhysicsShape) {
+  constructor(terrain: TerrainGround, material: PhysicsMaterial) {
+    const scene = terrain.getScene();
+    const { rotationQuaternion } = terrain;
+    const rotation = terrain.rotation.clone();
+    super(terrain, PhysicsMotionType.STATIC, false, scene);
+    // A body gives its node a quaternion, after which `rotation` would no longer turn the terrain.
+    if (!rotationQuaternion) terrain.rotation = rotation;
+    this.disableSync = true;
     this.terrain = terrain;
-    this.body = body;
-    this.container = container;
+    this.ground = Object.assign(new TiledShape(scene), { material });
     this.follow();
-    this.observer = terrain.getScene().onBeforePhysicsObservable.add(() => this.follow());
+    this.observer = scene.onBeforePhysicsObservable.add(() => this.follow());
   }
 
-  dispose(): void {
+  override dispose(): void {
+    super.dispose();
     this.observer.remove();
-    this.stopListening?.();
-    this.container.dispose();
-    for (const tile of this.tiles) tile.shape?.dispose();
+    this.ground.dispose();
   }
 
   private follow(): void {
-    const world = this.terrain.computeWorldMatrix();
+    // Physics runs before the new frame begins, when Babylon would still hand out the last one's matrix.
+    const world = this.terrain.computeWorldMatrix(!this.terrain.isSynchronized());
     if (!world.equals(this.world)) this.move(world);
-    if (this.terrain.heightField !== this.field) this.cover(this.terrain.heightField);
-    if (this.isStale) this.rebuild(this.field!);
+    if (this.ground.follow(this.terrain.heightField, this.scaling)) this.shape = this.ground;
   }
 
   private move(world: Matrix): void {
-    const { body } = this;
     this.world.copyFrom(world);
     const pose = poseOf(world);
     const plugin = this.terrain.getScene().getPhysicsEngine()!.getPhysicsPlugin() as HavokPlugin;
     // Given the terrain itself, the plugin would miss its pivot and its mirroring.
-    body.disablePreStep = false;
-    plugin.setPhysicsBodyTransformation(body, pose as TransformNode);
-    body.disablePreStep = true;
-    if (this.scaling.divide(pose.scaling).equalsWithEpsilon(Vector3.OneReadOnly, SAME_SCALING)) return;
-    this.scaling = pose.scaling;
-    for (const tile of this.tiles) this.isStale = tile.isStale = true;
+    this.disablePreStep = false;
+    plugin.setPhysicsBodyTransformation(this, pose as TransformNode);
+    this.disablePreStep = true;
+    const isSame = this.scaling.divide(pose.scaling).equalsWithEpsilon(Vector3.OneReadOnly, SAME_SCALING);
+    if (!isSame) this.scaling = pose.scaling;
   }
-
-  private cover(field: HeightField): void {
-    this.stopListening?.();
-    for (const tile of this.tiles) tile.shape?.dispose();
-    this.field = field;
-    this.tiles = tilesOf(field);
-    this.isStale = true;
-    this.stopListening = field.onChange((region) => {
-      for (const tile of this.tiles) if (overlaps(tile.region, region)) this.isStale = tile.isStale = true;
-    });
-  }
-
-  /** Havok counts references, so a shape that the old container holds outlives its `dispose`. */
-  private rebuild(field: HeightField): void {
-    const scene = this.terrain.getScene();
-    const old = this.container;
-    this.container = new PhysicsShapeContainer(scene);
-    copySurface(old, this.container);
-    for (const tile of this.tiles) {
-      if (tile.isStale) {
-        tile.shape?.dispose();
-        tile.shape = shapeOf(field, tile.region, this.scaling, scene);
-        copySurface(old, tile.shape);
-        tile.isStale = false;
-      }
-      this.container.addChild(tile.shape!, centreOf(field, tile.region, this.scaling));
-    }
-    this.body.shape = this.container;
-    old.dispose();
-    this.isStale = false;
-  }
-}
-
-function copySurface(from: PhysicsShape, to: PhysicsShape): void {
-  to.material = from.material;
-  to.filterMembershipMask = from.filterMembershipMask;
-  to.filterCollideMask = from.filterCollideMask;
 }
 
 /**
@@ -142,21 +102,5 @@ export function CreateTerrainPhysicsBody(terrain: TerrainGround, options: Terrai
   check(version === 2, "the physics plugin's version", "2: call scene.enablePhysics with a HavokPlugin", version);
   check(!terrain.physicsBody, "terrain.physicsBody", "disposed of first", terrain.physicsBody);
   poseOf(terrain.computeWorldMatrix(true));
-
-  // A body gives its node a quaternion, after which `rotation` would no longer turn the terrain.
-  const { rotationQuaternion } = terrain;
-  const rotation = terrain.rotation.clone();
-  const body = new PhysicsBody(terrain, PhysicsMotionType.STATIC, false, scene);
-  if (!rotationQuaternion) terrain.rotation = rotation;
-  body.disableSync = true;
-
-  const surface = new PhysicsShapeContainer(scene);
-  surface.material = { friction, restitution };
-  const follower = new GroundFollower(terrain, body, surface);
-  // A body has no event for its disposal, and a subclass would put physics into every game's bundle.
-  body.dispose = () => {
-    PhysicsBody.prototype.dispose.call(body);
-    follower.dispose();
-  };
-  return body;
+  return new TerrainBody(terrain, { friction, restitution });
 }

@@ -1,0 +1,173 @@
+import { FreeCamera } from "@babylonjs/core/Cameras/freeCamera.js";
+import { Ray } from "@babylonjs/core/Culling/ray.js";
+import { ImportMeshAsync } from "@babylonjs/core/Loading/sceneLoader.js";
+import "@babylonjs/core/Loading/Plugins/babylonFileLoader.js";
+import { StandardMaterial } from "@babylonjs/core/Materials/standardMaterial.js";
+import { Matrix, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { CreateBox } from "@babylonjs/core/Meshes/Builders/boxBuilder.js";
+import { CreateDecal } from "@babylonjs/core/Meshes/Builders/decalBuilder.js";
+import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import "@babylonjs/core/Meshes/meshSimplificationSceneComponent.js";
+import "@babylonjs/core/Meshes/instancedMesh.js";
+import "@babylonjs/core/Meshes/thinInstanceMesh.js";
+import { SceneSerializer } from "@babylonjs/core/Misc/sceneSerializer.js";
+import { GLTF2Export } from "@babylonjs/serializers/glTF/2.0/glTFSerializer.js";
+import { jest } from "@jest/globals";
+import { TerrainLodMesh } from "../../src/babylon/terrainLodMesh.js";
+import { WholeMesh } from "../../src/babylon/wholeMesh.js";
+import { HeightField } from "../../src/field/heightField.js";
+import { furthestApart, seeded, seeds } from "../formats/samples.js";
+import { groundOf, hillyField, newScene, twins } from "./grounds.js";
+
+let scene;
+beforeEach(() => {
+  scene = newScene();
+  new FreeCamera("camera", new Vector3(0, 300, -900), scene).setTarget(Vector3.Zero());
+});
+afterEach(() => scene.getEngine().dispose());
+
+function expectSameData(mesh, other) {
+  for (const kind of ["position", "uv"]) {
+    expect(furthestApart(mesh.getVerticesData(kind), other.getVerticesData(kind))).toBeLessThan(1e-4);
+  }
+  expect(furthestApart(mesh.getIndices(), other.getIndices())).toBe(0);
+  expect([mesh.getTotalVertices(), mesh.getTotalIndices()]).toEqual([
+    other.getTotalVertices(),
+    other.getTotalIndices(),
+  ]);
+}
+
+test.each(seeds(4))("vertex data is a GroundMesh's, before and after an edit or a new field (seed %i)", (seed) => {
+  const random = seeded(seed);
+  const { terrain, ground, heightField } = twins(random, scene);
+  scene.render();
+  expectSameData(terrain, ground);
+  expect([terrain.subdivisions, terrain.subdivisionsX]).toEqual([ground.subdivisions, ground.subdivisionsX]);
+  heightField.setHeights({ column: 0, row: 1, columns: 2, rows: 1 }, [50, 60]);
+  expectSameData(terrain, groundOf(heightField, scene));
+  terrain.heightField = hillyField(random);
+  expectSameData(terrain, groundOf(terrain.heightField, scene));
+});
+
+test("beyond 1025 x 1025 it is a static mesh that keeps a lone peak", () => {
+  const heights = new Float32Array(1100 * 1030);
+  heights[1100 * 700 + 333] = 40;
+  const terrain = new TerrainLodMesh("t", { heightField: new HeightField({ heights, columns: 1100, rows: 1030 }) });
+  const bound = terrain.getTotalVertices();
+  const positions = terrain.getVerticesData("position");
+  expect(positions.length).toBe(3 * terrain.getTotalVertices());
+  expect(terrain.getTotalVertices()).toBeLessThan(Math.min(bound, 1000));
+  expect(Math.max(...positions.filter((_, i) => i % 3 === 1))).toBe(40);
+});
+
+test("drawing, picking, bounds and cloning never build it", () => {
+  const build = jest.spyOn(WholeMesh.prototype, "of");
+  const { terrain } = twins(seeded(0), scene);
+  terrain.material = Object.assign(new StandardMaterial("m", scene), { alpha: 0.5 });
+  for (const wireframe of [false, true]) {
+    terrain.material.wireframe = wireframe;
+    scene.render();
+  }
+  terrain.refreshBoundingInfo().optimize(8);
+  terrain.updateCoordinateHeights().clone("copy").getHierarchyBoundingVectors();
+  expect(build.mock.calls.length).toBe(0);
+  build.mockRestore();
+});
+
+test("MergeMeshes, facet data and decals give what they give for a GroundMesh", () => {
+  const { terrain, ground } = twins(seeded(2), scene);
+  scene.render();
+  const both = (make) => [terrain, ground].map(make);
+  expectSameData(...both((mesh) => Mesh.MergeMeshes([mesh, CreateBox("box")], false, true, undefined, true)));
+  expectSameData(terrain, ground);
+  const facets = both((mesh) => mesh.getFacetPosition(mesh.updateFacetData().facetNb - 1).asArray());
+  expect(furthestApart(...facets)).toBeLessThan(1e-4);
+  const decal = { position: terrain.absolutePosition, normal: Vector3.Up(), size: new Vector3(4, 4, 90) };
+  expectSameData(...both((mesh) => CreateDecal("decal", mesh, decal)));
+  terrain.heightField = hillyField(seeded(0), 50, 50);
+  expect(terrain.updateFacetData().facetNb).toBe(2 * 49 * 49);
+});
+
+test.each(["roam", "roettger", "diamond"])(
+  "%s draws the ground under a decal exactly while it lives",
+  async (strategy) => {
+    const heightField = hillyField(seeded(0), 70, 60);
+    const terrain = new TerrainLodMesh(
+      "t",
+      { heightField, strategy, morphDurationMs: 0, timeBudgetMs: Infinity },
+      scene,
+    );
+    const size = new Vector3(9, 9, 90);
+    const decal = CreateDecal("decal", terrain, { position: new Vector3(7, 0, -5), normal: Vector3.Up(), size });
+    const points = decal.getVerticesData("position");
+    const toWorld = decal.computeWorldMatrix(true);
+    await Promise.resolve();
+    const furthestFromDrawn = () => {
+      for (let frame = 0; frame < 30; frame++) scene.render();
+      const drawn = new Mesh("drawn", scene);
+      terrain.getDrawnVertexData().applyToMesh(drawn);
+      const gaps = Array.from({ length: points.length / 3 }, (_, i) => {
+        const point = Vector3.TransformCoordinates(Vector3.FromArray(points, 3 * i), toWorld);
+        return Math.abs(new Ray(point.add(Vector3.Up().scale(99)), Vector3.Down()).intersectsMesh(drawn).distance - 99);
+      });
+      return Math.max(...gaps);
+    };
+    expect(furthestFromDrawn()).toBeLessThan(0.01);
+    decal.dispose();
+    expect(furthestFromDrawn()).toBeGreaterThan(0.1);
+  },
+);
+
+test("toStaticMesh is an ordinary mesh in the terrain's place, with data of its own", () => {
+  const { terrain, ground } = twins(seeded(5), scene);
+  terrain.rotation.y = 1;
+  terrain.setPivotPoint(new Vector3(3, 0, 1));
+  const mesh = terrain.toStaticMesh();
+  expectSameData(mesh, ground);
+  expect(furthestApart(mesh.computeWorldMatrix(true).m, terrain.computeWorldMatrix(true).m)).toBeLessThan(1e-5);
+  mesh.bakeCurrentTransformIntoVertices();
+  expectSameData(terrain, ground);
+  expect(terrain.toStaticMesh("coarse", { maxTriangles: 20 }).getTotalIndices()).toBeLessThanOrEqual(60);
+});
+
+test.each([
+  ["a scene", () => SceneSerializer.Serialize(scene)],
+  ["a mesh", (terrain) => SceneSerializer.SerializeMesh(terrain)],
+])("serialising %s saves the whole ground, which loads as a GroundMesh", async (_, save) => {
+  const heightField = hillyField(seeded(1));
+  const terrain = new TerrainLodMesh("terrain", { heightField }, scene);
+  scene.render();
+  const other = newScene();
+  await ImportMeshAsync(`data:${JSON.stringify(save(terrain))}`, other, { pluginExtension: ".babylon" });
+  const loaded = other.getMeshByName("terrain");
+  expectSameData(loaded, groundOf(heightField, scene));
+  expect(loaded.subMeshes[0].indexCount).toBe(loaded.getTotalIndices());
+  expect(loaded.getHeightAtCoordinates(0.3, 0.2)).toBeCloseTo(terrain.getHeightAtCoordinates(0.3, 0.2), 4);
+  other.getEngine().dispose();
+});
+
+test("the glTF exporter is refused the terrain by name, and takes its static mesh", async () => {
+  const terrain = new TerrainLodMesh("terrain", { heightField: hillyField(seeded(1), 12, 9) }, scene);
+  await expect(GLTF2Export.GLTFAsync(scene, "a")).rejects.toThrow(/glTF export. Use toStaticMesh/);
+  terrain.toStaticMesh();
+  const { files } = await GLTF2Export.GLTFAsync(scene, "a", { shouldExportNode: (node) => node !== terrain });
+  const { meshes, accessors } = JSON.parse(files["a.gltf"]);
+  expect(meshes.map(({ primitives }) => accessors[primitives[0].indices].count)).toEqual([6 * 11 * 8]);
+});
+
+const OF_GEOMETRY =
+  /^(set|update|remove|mark)(Vertices|Ind|MeshPos)|^bake|^convertTo|^applyDisp|^optimizeInd|Vertices$/;
+
+test("members that would rewrite the buffers throw, name what to use, and leave the ground as it was", () => {
+  const { terrain, ground } = twins(seeded(0), scene);
+  const inherited = Object.getOwnPropertyNames(Mesh.prototype).filter((name) => !/^(get|_)/.test(name));
+  const names = [...inherited.filter((name) => OF_GEOMETRY.test(name)), "flipFaces", "subdivide", "simplify"];
+  expect(names.length).toBeGreaterThan(18);
+  for (const name of names) {
+    terrain.getVerticesData("position").fill(0);
+    expect(() => terrain[name]("position", [])).toThrow(new RegExp(`${name}.*setHeights.*toStaticMesh`));
+  }
+  expect(() => terrain.createInstance("copy")).toThrow(/createInstance.*clone/);
+  expect(() => terrain.thinInstanceAdd(Matrix.Identity())).toThrow(/thinInstanceAdd.*clone/);
+  expectSameData(terrain, ground);
+});
