@@ -1,25 +1,27 @@
 import type { Camera } from "@babylonjs/core/Cameras/camera.js";
+import type { FrameGraph } from "@babylonjs/core/FrameGraph/frameGraph.js";
 import type { RenderTargetTexture } from "@babylonjs/core/Materials/Textures/renderTargetTexture.js";
 import type { Matrix } from "@babylonjs/core/Maths/math.vector.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { CameraView } from "../lod/view/cameraView.js";
 
+/** The size of the texture that a camera draws into, or `null` for the screen. */
+type Target = { width: number; height: number } | null;
+
 /** A camera as it was when the terrain last followed it. */
 export class Viewpoint extends CameraView {
-  camera: Camera | undefined;
   private readonly world = new Float64Array(16);
   private readonly view = new Float64Array(16);
   private readonly projection = new Float64Array(16);
 
   /** Reads the camera's own matrices, so that any lens, rig or hand-set projection is followed as it is drawn. */
-  read(camera: Camera, target: RenderTargetTexture | null, mesh: Mesh): void {
+  read(camera: Camera, target: Target, mesh: Mesh): void {
     const engine = mesh.getEngine();
-    this.camera = camera;
     this.world.set(mesh.getWorldMatrix().m);
     this.view.set(camera.getViewMatrix().m);
     // A camera takes its aspect from whatever is being drawn into, and its target is not bound yet.
     const bound = engine._currentRenderTarget;
-    engine._currentRenderTarget = target?.renderTarget ?? null;
+    engine._currentRenderTarget = target as typeof bound;
     this.projection.set(camera.getProjectionMatrix().m);
     this.width = camera.viewport.width * engine.getRenderWidth();
     this.height = camera.viewport.height * engine.getRenderHeight();
@@ -78,6 +80,7 @@ interface DrawingTask {
   disabled: boolean;
   camera?: Camera;
   objectRenderer?: unknown;
+  targetTexture?: number | number[];
 }
 
 /** Finds the cameras that drive a terrain's detail, and tells their passes from all others. */
@@ -85,6 +88,7 @@ export class CameraViews {
   /** The usable cameras that the last `read` found. */
   readonly views: Viewpoint[] = [];
   private readonly mesh: Mesh;
+  private readonly pool: Viewpoint[] = [];
   private count = 0;
 
   constructor(mesh: Mesh) {
@@ -110,21 +114,27 @@ export class CameraViews {
   private findInScene(): void {
     const { frameGraph, activeCameras, activeCamera, customRenderTargets } = this.mesh.getScene();
     if (frameGraph) {
-      const tasks: readonly DrawingTask[] = frameGraph.tasks;
-      for (let i = 0; i < tasks.length; i++) {
-        if (tasks[i].objectRenderer && !tasks[i].disabled) this.addActive(tasks[i].camera);
-      }
+      this.addTasks(frameGraph);
     } else if (activeCameras?.length) {
-      for (let i = 0; i < activeCameras.length; i++) this.addActive(activeCameras[i]);
+      for (let i = 0; i < activeCameras.length; i++) this.addActive(activeCameras[i], null);
     } else {
-      this.addActive(activeCamera);
+      this.addActive(activeCamera, null);
     }
     this.addTargets(customRenderTargets);
   }
 
-  private addActive(camera: Camera | null | undefined): void {
+  private addTasks(graph: FrameGraph): void {
+    for (let i = 0; i < graph.tasks.length; i++) {
+      const { disabled, camera, objectRenderer, targetTexture }: DrawingTask = graph.tasks[i];
+      if (disabled || !objectRenderer) continue;
+      const handle = Array.isArray(targetTexture) ? targetTexture[0] : targetTexture;
+      this.addActive(camera, handle === undefined ? null : graph.textureManager.getTextureFromHandle(handle));
+    }
+  }
+
+  private addActive(camera: Camera | null | undefined, target: Target): void {
     if (!camera) return;
-    if (camera.layerMask & this.mesh.layerMask) this.add(camera, null);
+    if (camera.layerMask & this.mesh.layerMask) this.add(camera, target);
     this.addTargets(camera.customRenderTargets);
   }
 
@@ -134,21 +144,19 @@ export class CameraViews {
       const target = targets[i];
       const willRender = target.refreshRate !== 0 || target.currentRefreshId < 0;
       if (target.activeCamera && willRender && target.renderList?.includes(this.mesh) !== false) {
-        this.add(target.activeCamera, target);
+        this.add(target.activeCamera, target.renderTarget);
       }
     }
   }
 
-  private add(camera: Camera, target: RenderTargetTexture | null): void {
+  private add(camera: Camera, target: Target): void {
     if (camera.isDisposed()) return;
     const { rigCameras } = camera;
-    if (rigCameras.length > 0 && !target) {
-      for (let i = 0; i < rigCameras.length; i++) this.add(rigCameras[i], null);
-      return;
-    }
-    for (let i = 0; i < this.count; i++) if (this.views[i].camera === camera) return;
-    const view = (this.views[this.count] ??= new Viewpoint());
-    view.read(camera, target ?? camera.outputRenderTarget, this.mesh);
-    if (view.isUsable) this.count++;
+    for (let i = 0; i < rigCameras.length; i++) this.add(rigCameras[i], target);
+    if (rigCameras.length > 0) return;
+    const view = (this.pool[this.count] ??= new Viewpoint());
+    view.read(camera, target ?? camera.outputRenderTarget?.renderTarget ?? null, this.mesh);
+    for (let i = 0; i < this.count; i++) if (this.views[i].equals(view)) return;
+    if (view.isUsable) this.views[this.count++] = view;
   }
 }

@@ -44,7 +44,7 @@ export class TerrainDrawing {
   start(lod: TerrainLod): void {
     this.hasFollowed = false;
     this.cameras.views.length = 0;
-    this.shading.release();
+    this.shading.swapField(lod.field);
     this.upload(lod);
   }
 

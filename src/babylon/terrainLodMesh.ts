@@ -107,7 +107,7 @@ export class TerrainLodMesh extends TerrainGround implements LodSettings {
       // A later observer of the first may still move the camera. This one sees it where the frame is drawn from.
       home.onBeforeRenderTargetsRenderObservable.add(() => this.isUpdateDue && this.beginFrame()),
     ];
-    this.onMaterialChangedObservable.add(() => this.material && this.prepareShading(this.subMeshes[0]));
+    this.onMaterialChangedObservable.add(() => this.material && this.prepareShading());
   }
 
   /** The ground that is drawn. After another is set, the next frame is complete, as the first was. */
@@ -171,10 +171,11 @@ export class TerrainLodMesh extends TerrainGround implements LodSettings {
     doNotCloneChildren?: boolean,
     clonePhysicsImpostor?: boolean,
   ): TerrainLodMesh {
+    // Babylon reuses one options object for the children, so it is copied.
     const options: MeshCloneOptions =
       parentOrOptions instanceof Node || !parentOrOptions
         ? { parent: parentOrOptions, doNotCloneChildren, clonePhysicsImpostor }
-        : parentOrOptions;
+        : { ...parentOrOptions };
     const copy = new TerrainLodMesh(name, { ...this.lod.settings, heightField: this.heightField }, this.getScene());
     copy._copySource(asPlainMesh(this), options.doNotCloneChildren, options.clonePhysicsImpostor);
     copy["_internalMeshDataInfo"]._source = this;
@@ -196,13 +197,13 @@ export class TerrainLodMesh extends TerrainGround implements LodSettings {
 
   /** A complete check also waits for the normal texture. */
   override isReady(completeCheck?: boolean, forceInstanceSupport?: boolean): boolean {
-    if (completeCheck && this.subMeshes?.[0]) this.prepareShading(this.subMeshes[0]);
+    if (completeCheck) this.prepareShading();
     return super.isReady(completeCheck, forceInstanceSupport) && (!completeCheck || this.drawing.shading.isReady);
   }
 
   /** @internal */
   override render(subMesh: SubMesh, enableAlphaMode: boolean, replacement?: AbstractMesh): Mesh {
-    this.prepareShading(subMesh);
+    this.prepareShading();
     return super.render(subMesh, enableAlphaMode, replacement);
   }
 
@@ -243,14 +244,13 @@ export class TerrainLodMesh extends TerrainGround implements LodSettings {
     this.isUpdateDue = this.wasUpdatedByHand = false;
   }
 
-  private prepareShading(subMesh: SubMesh): void {
-    this.drawing.shading.prepare(subMesh.getMaterial(), this.heightField);
+  private prepareShading(): void {
+    this.drawing.shading.prepare(this.subMeshes[0]?.getMaterial() ?? null, this.heightField);
   }
 
   private standOn(lod: TerrainLod): void {
     this.lod = lod;
     this.stopWatchingField = lod.field.onChange(() => this.refreshBoundingInfo());
-    this.buildBoundingInfo(Vector3.Zero(), Vector3.Zero());
     this.refreshBoundingInfo();
     this.drawing.start(lod);
   }

@@ -43,7 +43,12 @@ export class TerrainShading {
     if (this.hasPlugin) this.normalsOf(field);
   }
 
-  /** Made on first use. Call `release` when the field is swapped. */
+  swapField(field: HeightField): void {
+    this.release();
+    this.prepare(this.material, field);
+  }
+
+  /** Made on first use. */
   normalsOf(field: HeightField): NormalTexture | undefined {
     const scene = this.mesh.getScene();
     if (this.normals?.isDisposed) this.normals = undefined;
