@@ -7,7 +7,7 @@ const { abs, max, min } = Math;
 /** Squares up to this level are scanned sample by sample, and larger ones searched through the pyramid. */
 const LARGEST_SCAN = 4;
 /** A search goes this many levels down, which keeps its cost bounded on ground that is all noise. */
-const SEARCH_DEPTH = 5;
+const SEARCH_DEPTH = 6;
 
 /**
  * Measures how far the true ground lies under and over a right triangle cut from a quadtree square by its diagonals.

@@ -5,6 +5,8 @@ export const FINEST_TOLERANCE = 1e-4;
 /** Past this, only the roots of the tree are left. */
 export const COARSEST_TOLERANCE = 1e24;
 
+const FIRST_TOLERANCE = 64.5;
+
 /** In motion, some of the cap stays free, so that merges have time to morph. At rest, nearly all of it is used. */
 const MOVING = { least: 0.91, aim: 0.94, most: 0.97 };
 const RESTING = { least: 0.978, aim: 0.992, most: 1 };
@@ -15,7 +17,7 @@ const RESTING = { least: 0.978, aim: 0.992, most: 1 };
  */
 export class CapSteering {
   /** The tolerance in force. A first frame works down from a coarse one, so that it never builds far past the cap. */
-  tolerance = 64.5;
+  tolerance = FIRST_TOLERANCE;
   /** The tolerance asked for. */
   wanted = FINEST_TOLERANCE;
   /** The share of the cap that is used. */
@@ -27,6 +29,12 @@ export class CapSteering {
   /** Whether the cap, and not `wanted`, sets the tolerance. */
   get binds(): boolean {
     return this.tolerance > this.wanted;
+  }
+
+  /** New limits start from no coarser than a first frame does. */
+  restart(): void {
+    this.tolerance = min(this.tolerance, max(FIRST_TOLERANCE, this.wanted));
+    this.raisesInARow = 0;
   }
 
   /** Call when what was learned at rest no longer holds. */
@@ -50,7 +58,7 @@ export class CapSteering {
     if (!this.binds || (load >= least && load <= most)) return;
     // In motion, merges answer late, so small errors get gentler steps.
     const step = isAtRest || load < 0.7 ? sqrt(load / aim) : sqrt(sqrt(load / aim));
-    const next = max(tolerance * max(step, 0.1), this.wanted);
+    const next = min(max(tolerance * max(step, 0.1), this.wanted), COARSEST_TOLERANCE);
     if (!isAtRest || next > this.tooFine * 1.005) this.tolerance = next;
     else if (tolerance > this.tooFine * 1.01) this.tolerance = sqrt(tolerance * this.tooFine);
   }

@@ -1,27 +1,29 @@
 import type { VertexPool } from "../geometry/vertexPool.js";
 import type { FrameBudget } from "./frameBudget.js";
+import { BORN_IN, ERROR_SHOWN } from "./view/nodeBounds.js";
 import type { View } from "./view/view.js";
 
 const { max, min } = Math;
 
 /** A morph skips ahead rather than leave the error above this many times the tolerance. */
-const HURRY_ABOVE = 1.18;
+const HURRY_ABOVE = 1.17;
+/** From here on it skips all the way, since what is left of several nested morphs adds up. */
+const SKIP_ABOVE = 1.3;
 /** A morph ends before the camera has come this share of the way to it, but it takes a few frames whatever the speed. */
 const APPROACH = 0.2;
 const SHORTEST_MS = 80;
 
 /** Chooses how the vertices of the node that the view measured last will morph. */
 export class Pace {
-  /**
-   * The priority of the split that set off the present one. A child's error can be greater than its parent's, but it
-   * was never on the screen, so it is no reason to hurry.
-   */
-  urgency = Infinity;
   /** @internal 0 for no morphs. */
   durationMs = 0.5;
   /** @internal Whether shadow maps or mirrors draw the ground that is out of view. */
   isAllSeen = false;
 
+  private round = 1;
+  /** In pixels: the error on the screen at the node being split, and at the one that forced it. */
+  private shown = 0.5;
+  private forcedShown = 0.5;
   private readonly view: View;
   private readonly vertices: VertexPool;
   private readonly budget: FrameBudget;
@@ -31,15 +33,43 @@ export class Pace {
     this.view = view;
     this.vertices = vertices;
     this.budget = budget;
+    this.forcedShown = 0;
+  }
+
+  /** @internal */
+  beginRound(): void {
+    this.round = (this.round % 1_000_000) + 1;
+  }
+
+  /** Call when the measured node is to be split for its own sake. The splits that it forces hurry as much as it does. */
+  beginSplit(bounds: Float32Array, at: number): void {
+    this.findShown(bounds, at);
+    this.forcedShown = this.view.isInView ? this.shown : 0;
+  }
+
+  endSplit(): void {
+    this.forcedShown = 0;
   }
 
   /** Call before adding a node's vertices, or before sliding them back. */
-  forSplit(): void {
+  forSplit(bounds: Float32Array, at: number): void {
     const { view, vertices } = this;
-    if (!view.isNearView && !this.isAllSeen) return void (vertices.morphMs = 0);
-    const excess = min(view.priority, this.urgency) / view.tolerance;
-    vertices.morphShare = excess > HURRY_ABOVE ? (HURRY_ABOVE - 1) / (excess - 1) : 1;
-    vertices.morphMs = min(this.durationMs, max(SHORTEST_MS, (APPROACH * view.clearance) / view.speed));
+    this.findShown(bounds, at);
+    const excess = max(this.shown, this.forcedShown) / view.tolerance;
+    const share = view.isNearView || this.isAllSeen ? min(1, (SKIP_ABOVE - excess) / (SKIP_ABOVE - HURRY_ABOVE)) : 0;
+    vertices.morphShare = share;
+    vertices.morphMs = share > 0 ? min(this.durationMs, max(SHORTEST_MS, (APPROACH * view.clearance) / view.speed)) : 0;
+    if (share < 1) this.shown = Infinity;
+  }
+
+  /**
+   * Call for each node that a split makes. A child's error can be greater than its parent's, but while the parent's
+   * vertices have yet to move it is not on the screen, and no reason to hurry.
+   * @param isNew false for a node that another split has made already
+   */
+  handDown(bounds: Float32Array, at: number, isNew: boolean): void {
+    if (isNew) bounds[at + BORN_IN] = this.round;
+    bounds[at + ERROR_SHOWN] = isNew ? this.shown : max(this.shown, bounds[at + ERROR_SHOWN]);
   }
 
   /** Call before sliding a node's vertices out. Returns false if the node should merge at once instead. */
@@ -50,5 +80,9 @@ export class Pace {
     vertices.morphShare = 1;
     vertices.morphMs = this.durationMs * min(1, 1.25 * way);
     return way > 0.04 && this.durationMs > 0 && !this.budget.isOverCap;
+  }
+
+  private findShown(bounds: Float32Array, at: number): void {
+    this.shown = min(this.view.priority, bounds[at + BORN_IN] === this.round ? bounds[at + ERROR_SHOWN] : Infinity);
   }
 }

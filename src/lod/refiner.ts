@@ -134,9 +134,10 @@ export class Refiner implements StrategyContext {
     if (view.isAtRest && wasAtRest && !this.hasMoved) return;
     steering.forget();
     this.isSettled = false;
-    if (!hasNewLimits || !this.hasCaughtUp) return;
+    if (!hasNewLimits) return;
     this.measureLoad();
-    steering.steer(false);
+    if (steering.load < 0.5) steering.restart();
+    if (this.hasCaughtUp && steering.load <= 1) steering.steer(false);
   }
 
   private followHints({ hints: options, surroundings }: FrameRequest): void {
@@ -180,7 +181,7 @@ export class Refiner implements StrategyContext {
     view.setTolerance(steering.tolerance);
     view.isTight = steering.load > (view.isTight ? 0.6 : 0.8);
     view.shedsUnseen = view.isTight || this.pace.isAllSeen;
-    this.pace.urgency = Infinity;
+    this.pace.beginRound();
     const hasCaughtUp = this.strategy.update();
     this.draw();
     return hasCaughtUp;

@@ -82,6 +82,7 @@ export class Diamond implements TerrainStrategy {
     const { budget } = this.context;
     stages.follow(this.resetIfDue());
     deferral.beginRound();
+
     while (!deferral.isRoundOver && budget.used < 0.5) {
       const count = deferral.wakeSome();
       this.tree.prefetch(deferral.woken, count);
@@ -119,11 +120,11 @@ export class Diamond implements TerrainStrategy {
 
   /** Returns whether it got to the bottom. */
   private emptySplitAbove(): boolean {
-    const { queues, deferral, tree } = this;
-    const { budget, view, pace } = this.context;
-    let lastSplit = NONE;
+    const { queues, deferral } = this;
+    const { budget, pace } = this.context;
+    let hasSplit = false;
     for (let node = queues.top(SPLIT_ABOVE); node !== NONE; node = queues.top(SPLIT_ABOVE)) {
-      if (budget.used >= 0.9 && lastSplit !== NONE) return false;
+      if (budget.used >= 0.9 && hasSplit) return false;
       budget.spend(1);
       if (!deferral.wantsSplit(node)) {
         queues.push(SPLIT_BELOW, node);
@@ -132,24 +133,13 @@ export class Diamond implements TerrainStrategy {
         this.postponed.push(node);
       } else {
         if (!budget.allowsSplit()) return false;
-        // A leaf whose parent's vertices have only just set out is part of the same cascade.
-        const parent = tree.parentOf(node);
-        const isCascade = lastSplit !== NONE && parent !== NONE && this.isNew(parent);
-        pace.urgency = isCascade ? Math.min(pace.urgency, view.priority) : view.priority;
-        this.split((lastSplit = node));
+        pace.beginSplit(deferral.bounds, node * NODE_FLOATS);
+        this.split(node);
+        pace.endSplit();
+        hasSplit = true;
       }
     }
     return true;
-  }
-
-  private isNew(node: number): boolean {
-    const { vertices } = this.context;
-    const { tree } = this;
-    return (
-      vertices.isSliding(tree.midpointOf(node, 0)) ||
-      vertices.isSliding(tree.midpointOf(node, 1)) ||
-      vertices.isSliding(tree.midpointOf(node, 2))
-    );
   }
 
   private lowerTarget(): void {
@@ -207,7 +197,7 @@ export class Diamond implements TerrainStrategy {
 
   private cancelMerge(node: number): void {
     this.deferral.measure(node);
-    this.context.pace.forSplit();
+    this.context.pace.forSplit(this.deferral.bounds, node * NODE_FLOATS);
     this.tree.reverse(node);
   }
 
@@ -222,12 +212,14 @@ export class Diamond implements TerrainStrategy {
       if (neighbour !== NONE) this.holdSplit(tree.parentOf(neighbour));
     }
     this.deferral.measure(node);
-    this.context.pace.forSplit();
+    this.context.pace.forSplit(this.deferral.bounds, node * NODE_FLOATS);
     tree.split(node);
+
     this.queues.push(this.deferral.isMeasuredSpare(node) ? MERGE_BELOW : MERGE_ABOVE, node);
-    for (let which = 0; which < 4; which++) {
-      this.bound(tree.childOf(node, which));
-      this.review(tree.childOf(node, which));
+    for (let child = tree.childOf(node, 0), end = child + 4; child < end; child++) {
+      this.bound(child);
+      this.context.pace.handDown(this.deferral.bounds, child * NODE_FLOATS, true);
+      this.review(child);
     }
     this.splits++;
     this.context.budget.spend(NODE_WORK);

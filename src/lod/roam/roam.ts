@@ -96,7 +96,7 @@ export class Roam implements TerrainStrategy {
 
   private splitHighest(): void {
     const { splitQueue, deferral } = this;
-    const { budget, view, pace } = this.context;
+    const { budget, pace } = this.context;
     for (let isFirst = true; splitQueue.size > 0 && (isFirst || budget.used < 0.9); isFirst = false) {
       const diamond = splitQueue.topOfHighest();
       // It may have waited for some frames.
@@ -104,8 +104,9 @@ export class Roam implements TerrainStrategy {
         splitQueue.remove(diamond);
         budget.spend(1);
       } else if (budget.allowsSplit()) {
-        pace.urgency = Math.min(pace.urgency, view.priority);
+        pace.beginSplit(deferral.bounds, diamond * NODE_FLOATS);
         this.split(diamond, true);
+        pace.endSplit();
       } else return;
     }
   }
@@ -162,14 +163,17 @@ export class Roam implements TerrainStrategy {
     }
 
     if (!isStillMeasured) deferral.measure(diamond);
-    this.context.pace.forSplit();
+    this.context.pace.forSplit(this.deferral.bounds, diamond * NODE_FLOATS);
     this.splitQueue.remove(diamond);
     mesh.split(diamond);
     // A forced split is about to be held by the one that forced it.
     if (isMeasured) deferral.isMeasuredSpare(diamond);
     for (let place = 0; place < 4; place++) {
       const child = diamonds.childOf(diamond, place) >> 1;
-      if (child === NONE || diamonds.stateOf(child) !== FREE) continue;
+      if (child === NONE) continue;
+      const isNew = diamonds.stateOf(child) === FREE;
+      this.context.pace.handDown(deferral.bounds, child * NODE_FLOATS, isNew);
+      if (!isNew) continue;
       diamonds.setState(child, LEAF);
       mesh.boundNew(child);
       this.review(child);
@@ -200,7 +204,7 @@ export class Roam implements TerrainStrategy {
 
   private cancelMerge(diamond: number): void {
     this.deferral.measure(diamond);
-    this.context.pace.forSplit();
+    this.context.pace.forSplit(this.deferral.bounds, diamond * NODE_FLOATS);
     this.mesh.reverse(diamond);
   }
 

@@ -102,16 +102,17 @@ export class Roettger implements TerrainStrategy {
   /** Brings a quadrant and all under it up to date. Returns false if time ran out first. */
   private visit(quadrant: number): boolean {
     const { fans } = this;
-    const { view, pace } = this.context;
-    const { urgency } = pace;
+    const { pace } = this.context;
+
     let fan = fans.fanIn(quadrant);
     if (fan === NONE) {
       if (!this.shouldOpen(quadrant)) return true;
-      pace.urgency = min(urgency, view.priority);
+      pace.beginSplit(this.bounds, quadrant * NODE_FLOATS);
       fan = this.open(quadrant);
+      pace.endSplit();
     }
     const isDone = this.visitQuadrants(fan, fans.levelOf(quadrant));
-    pace.urgency = urgency;
+
     const { dues } = this;
     dues[2 * quadrant] = min(
       dues[8 * fan],
@@ -186,9 +187,12 @@ export class Roettger implements TerrainStrategy {
       this.holdNeighbourOpen(fans.quadrantOf(parent), (quadrant + 3) & 3);
     }
     this.measure(quadrant);
-    this.context.pace.forSplit();
+    this.context.pace.forSplit(this.bounds, quadrant * NODE_FLOATS);
     const fan = fans.open(quadrant);
-    for (let corner = 0; corner < 4; corner++) this.takeUp(4 * fan + corner);
+    for (let child = 4 * fan; child < 4 * fan + 4; child++) {
+      this.takeUp(child);
+      this.context.pace.handDown(this.bounds, child * NODE_FLOATS, true);
+    }
     this.splits++;
     this.context.budget.spend(FAN_WORK);
     return fan;
@@ -210,8 +214,9 @@ export class Roettger implements TerrainStrategy {
   }
 
   private reopen(fan: number): void {
-    this.measure(this.fans.quadrantOf(fan));
-    this.context.pace.forSplit();
+    const quadrant = this.fans.quadrantOf(fan);
+    this.measure(quadrant);
+    this.context.pace.forSplit(this.bounds, quadrant * NODE_FLOATS);
     this.fans.reverse(fan);
     this.closingCount--;
   }
