@@ -1,5 +1,6 @@
 import { Matrix, Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { Observer } from "@babylonjs/core/Misc/observable.js";
 import type {} from "@babylonjs/core/Physics/joinedPhysicsEngineComponent.js";
 import { PhysicsMotionType } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
@@ -23,14 +24,14 @@ export interface TerrainPhysicsOptions {
 /** Turning a terrain rounds the scaling that is read back from its matrix, and should not rebuild its shapes. */
 const SAME_SCALING = 1e-6;
 
+const RIGID = "above 0, and free of the shear that a turn under an unevenly scaled parent gives";
+
+/** Nothing for a matrix that a rigid body and a scaling cannot make up. */
 function poseOf(world: Matrix) {
   const pose = { position: new Vector3(), rotationQuaternion: new Quaternion(), scaling: new Vector3() };
-  const isSolid = world.decompose(pose.scaling, pose.rotationQuaternion, pose.position);
   const [x, y, z] = [0, 4, 8].map((at) => Vector3.FromArray(world.m, at).normalize());
   const shear = Math.max(...[x.dot(y), y.dot(z), z.dot(x)].map(Math.abs));
-  const expected = "above 0 and free of shear, which turning it under an unevenly scaled parent brings";
-  check(isSolid && shear < 1e-4, "the scaling of a terrain with a physics body", expected, pose.scaling.toString());
-  return pose;
+  return shear < 1e-4 && world.decompose(pose.scaling, pose.rotationQuaternion, pose.position) ? pose : undefined;
 }
 
 /** A static body that is made equal to a terrain's true ground just before each physics step. */
@@ -71,6 +72,9 @@ class TerrainBody extends PhysicsBody {
   private move(world: Matrix): void {
     this.world.copyFrom(world);
     const pose = poseOf(world);
+    // Throwing here would end the render loop.
+    if (!pose)
+      return Logger.Error(`The body of "${this.terrain.name}" cannot follow until its scaling is ${RIGID}.`, 1);
     const plugin = this.terrain.getScene().getPhysicsEngine()!.getPhysicsPlugin() as HavokPlugin;
     // Given the terrain itself, the plugin would miss its pivot and its mirroring.
     this.disablePreStep = false;
@@ -101,6 +105,6 @@ export function CreateTerrainPhysicsBody(terrain: TerrainGround, options: Terrai
   const version = scene.getPhysicsEngine?.()?.getPluginVersion();
   check(version === 2, "the physics plugin's version", "2: call scene.enablePhysics with a HavokPlugin", version);
   check(!terrain.physicsBody, "terrain.physicsBody", "disposed of first", terrain.physicsBody);
-  poseOf(terrain.computeWorldMatrix(true));
+  check(!!poseOf(terrain.computeWorldMatrix(true)), "the terrain's scaling", RIGID, `${terrain.absoluteScaling}`);
   return new TerrainBody(terrain, { friction, restitution });
 }

@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { FreeCamera } from "@babylonjs/core/Cameras/freeCamera.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { CreateSphere } from "@babylonjs/core/Meshes/Builders/sphereBuilder.js";
+import { Logger } from "@babylonjs/core/Misc/logger.js";
 import "@babylonjs/core/Physics/joinedPhysicsEngineComponent.js";
 import { PhysicsMotionType, PhysicsShapeType } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 import { PhysicsAggregate } from "@babylonjs/core/Physics/v2/physicsAggregate.js";
@@ -11,6 +12,7 @@ import "@babylonjs/core/Physics/v2/physicsEngineComponent.js";
 import { PhysicsShapeGroundMesh } from "@babylonjs/core/Physics/v2/physicsShape.js";
 import { HavokPlugin } from "@babylonjs/core/Physics/v2/Plugins/havokPlugin.js";
 import HavokPhysics from "@babylonjs/havok";
+import { jest } from "@jest/globals";
 import { TerrainLodMesh } from "../../src/babylon/terrainLodMesh.js";
 import { CreateTerrainPhysicsBody } from "../../src/babylon/terrainPhysics.js";
 import { HeightField } from "../../src/field/heightField.js";
@@ -115,6 +117,18 @@ test("edits here and there each replace the right tiles", () => {
     terrain.heightField.setHeights(region, new Float32Array(600).fill(-10 - edit));
     expectRaysToMatch(terrain);
   }
+});
+
+test("a scaling of 0 is reported, and the body follows again when it ends", () => {
+  const report = jest.spyOn(Logger, "Error").mockImplementation(() => {});
+  const terrain = terrainOf(hillyField(seeded(0), 9, 9));
+  CreateTerrainPhysicsBody(terrain);
+  terrain.scaling.setAll(0);
+  step();
+  expect(report.mock.calls[0][0]).toMatch(/"terrain" cannot follow/);
+  report.mockRestore();
+  terrain.scaling.setAll(2);
+  expectRaysToMatch(terrain);
 });
 
 test("a mask that is set later takes effect in the next step", () => {

@@ -134,14 +134,15 @@ export class StaticTree {
     const apex = placeAt(x + dy, y - dx);
     const left = placeAt(x - dx, y - dy);
     const right = placeAt(x + dx, y + dy);
-    const before = this.count(apex, left, right);
+    const points = this.cut(apex, left, right);
     // Ground past the rim is not drawn, so it can have no cracks.
-    if (before === 0) return 0;
+    if (points !== WHOLE && points < 3) return 0;
     if (!(x & 1)) {
       this.uncover(x, y, dy - dx, -dx - dy);
       this.uncover(x, y, dy + dx, dy - dx);
     }
-    return this.plan(apex) + this.count(centre, apex, left) + this.count(centre, right, apex) - before;
+    if (points === WHOLE) return this.plan(apex) + 1;
+    return this.plan(apex) + this.count(centre, apex, left) + this.count(centre, right, apex) - (points - 2);
   }
 
   /** Notes the child that lies halfway from a diamond's centre to its other parent's, which is (dx, dy) away. */
