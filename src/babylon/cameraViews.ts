@@ -15,17 +15,17 @@ export class Viewpoint extends CameraView {
   private readonly projection = new Float64Array(16);
 
   /** Reads the camera's own matrices, so that any lens, rig or hand-set projection is followed as it is drawn. */
-  read(camera: Camera, target: Target, mesh: Mesh): void {
+  read(camera: Camera, target: Target, keepsAspect: boolean, mesh: Mesh): void {
     const engine = mesh.getEngine();
     this.world.set(mesh.getWorldMatrix().m);
     this.view.set(camera.getViewMatrix().m);
     // A camera takes its aspect from whatever is being drawn into, and its target is not bound yet.
     const bound = engine._currentRenderTarget;
-    engine._currentRenderTarget = target as typeof bound;
+    engine._currentRenderTarget = keepsAspect ? null : (target as typeof bound);
     this.projection.set(camera.getProjectionMatrix().m);
-    this.width = camera.viewport.width * engine.getRenderWidth();
-    this.height = camera.viewport.height * engine.getRenderHeight();
     engine._currentRenderTarget = bound;
+    this.width = camera.viewport.width * (target ? target.width : engine.getRenderWidth(true));
+    this.height = camera.viewport.height * (target ? target.height : engine.getRenderHeight(true));
 
     const forward = mesh.getScene().useRightHandedSystem ? -1 : 1;
     this.readPose(forward);
@@ -79,7 +79,7 @@ function isSame(kept: Float64Array, matrix: Matrix | undefined): boolean {
 interface DrawingTask {
   disabled: boolean;
   camera?: Camera;
-  objectRenderer?: unknown;
+  objectRenderer?: { options: { doNotChangeAspectRatio: boolean } };
   targetTexture?: number | number[];
 }
 
@@ -128,13 +128,14 @@ export class CameraViews {
       const { disabled, camera, objectRenderer, targetTexture }: DrawingTask = graph.tasks[i];
       if (disabled || !objectRenderer) continue;
       const handle = Array.isArray(targetTexture) ? targetTexture[0] : targetTexture;
-      this.addActive(camera, handle === undefined ? null : graph.textureManager.getTextureFromHandle(handle));
+      const target = handle === undefined ? null : graph.textureManager.getTextureFromHandle(handle);
+      this.addActive(camera, target, objectRenderer.options.doNotChangeAspectRatio);
     }
   }
 
-  private addActive(camera: Camera | null | undefined, target: Target): void {
+  private addActive(camera: Camera | null | undefined, target: Target, keepsAspect = false): void {
     if (!camera) return;
-    if (camera.layerMask & this.mesh.layerMask) this.add(camera, target);
+    if (camera.layerMask & this.mesh.layerMask) this.add(camera, target, keepsAspect);
     this.addTargets(camera.customRenderTargets);
   }
 
@@ -144,18 +145,19 @@ export class CameraViews {
       const target = targets[i];
       const willRender = target.refreshRate !== 0 || target.currentRefreshId < 0;
       if (target.activeCamera && willRender && target.renderList?.includes(this.mesh) !== false) {
-        this.add(target.activeCamera, target.renderTarget);
+        this.add(target.activeCamera, target.renderTarget, target["_doNotChangeAspectRatio"]);
       }
     }
   }
 
-  private add(camera: Camera, target: Target): void {
+  /** With `keepsAspect`, the picture has the screen's shape and is squeezed into the target. */
+  private add(camera: Camera, target: Target, keepsAspect = false): void {
     if (camera.isDisposed()) return;
     const { rigCameras } = camera;
-    for (let i = 0; i < rigCameras.length; i++) this.add(rigCameras[i], target);
+    for (let i = 0; i < rigCameras.length; i++) this.add(rigCameras[i], target, keepsAspect);
     if (rigCameras.length > 0) return;
     const view = (this.pool[this.count] ??= new Viewpoint());
-    view.read(camera, target ?? camera.outputRenderTarget?.renderTarget ?? null, this.mesh);
+    view.read(camera, target ?? camera.outputRenderTarget?.renderTarget ?? null, keepsAspect, this.mesh);
     for (let i = 0; i < this.count; i++) if (this.views[i].equals(view)) return;
     if (view.isUsable) this.views[this.count++] = view;
   }
