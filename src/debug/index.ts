@@ -1,0 +1,2 @@
+export { TerrainDebugView, type TerrainDebugOptions } from "./terrainDebugView.js";
+export type { DebugColoring, LegendEntry } from "./colorings.js";

@@ -1,0 +1,97 @@
+import { VertexBuffer } from "@babylonjs/core/Buffers/buffer.js";
+import type { ShaderMaterial } from "@babylonjs/core/Materials/shaderMaterial.js";
+import { Vector2, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import type { TerrainLodMesh } from "../babylon/terrainLodMesh.js";
+import { OUT } from "../geometry/chain.js";
+import { NONE } from "../geometry/pools.js";
+import { RUN_LENGTH } from "../geometry/runs.js";
+import { COLORINGS, type DebugColoring } from "./colorings.js";
+import { createOverlayMaterial, PAINT_KIND } from "./overlayMaterial.js";
+
+/** The shader's `look`: white edges on dimmed ground, or dark ones on colours. */
+const WIREFRAME_LOOK = new Vector3(0.22, 0.7, 1);
+const COLOR_LOOK = new Vector3(1, 0, 0);
+const COLOR_AND_WIREFRAME_LOOK = new Vector3(1, 0.55, 0.04);
+
+/** A copy of a terrain's triangles that share no vertex, so that each can have a colour of its own. */
+export class Overlay {
+  readonly mesh: Mesh;
+  private readonly terrain: TerrainLodMesh;
+  private readonly material: ShaderMaterial;
+  private readonly corners = new Float64Array(9);
+  private positions = new Float32Array(0);
+  private paint = new Uint8Array(0);
+
+  constructor(terrain: TerrainLodMesh) {
+    this.terrain = terrain;
+    this.mesh = new Mesh(`${terrain.name} debug overlay`, terrain.getScene());
+    this.mesh.material = this.material = createOverlayMaterial(this.mesh.name, terrain.getScene());
+    this.mesh.isUnIndexed = this.mesh.alwaysSelectAsActiveMesh = true;
+    // Before water and other see-through things, which lie over the ground.
+    this.mesh.alphaIndex = 0;
+  }
+
+  update(coloring: DebugColoring, wireframe: boolean, includesUnseen: boolean): void {
+    const { mesh, terrain } = this;
+    const { width, depth } = terrain.heightField;
+    this.reserve(3 * terrain.lod.refiner.triangles.count);
+    const count = this.write(coloring, includesUnseen);
+    this.upload(VertexBuffer.PositionKind, this.positions.subarray(0, 3 * count));
+    this.upload(PAINT_KIND, this.paint.subarray(0, 4 * count));
+    mesh.subMeshes[0].verticesCount = count;
+    mesh.isVisible = count > 0;
+    const colorLook = wireframe ? COLOR_AND_WIREFRAME_LOOK : COLOR_LOOK;
+    this.material.setVector3("look", coloring === "none" ? WIREFRAME_LOOK : colorLook);
+    this.material.setVector2("rim", new Vector2(width / 2, -depth / 2));
+  }
+
+  /** Returns how many vertices it wrote. */
+  private write(coloring: DebugColoring, includesUnseen: boolean): number {
+    const { positions, paint, corners } = this;
+    const { lod, maxPixelError } = this.terrain;
+    const { vertices, triangles, field } = lod.refiner;
+    const { chain, corners: indices } = triangles.runs;
+    const { colorOf } = COLORINGS[coloring];
+    let count = 0;
+    for (let run = chain.first; run !== NONE; run = chain.next[run]) {
+      if (chain.labels[run] === OUT && !includesUnseen) continue;
+      for (let at = 3 * run * RUN_LENGTH, end = at + 3 * chain.sizes[run]; at < end; at += 3) {
+        for (let k = 0; k < 3; k++) {
+          const vertex = indices[at + k];
+          corners[3 * k] = vertices.places[2 * vertex] / 2;
+          corners[3 * k + 1] = vertices.heightOf(vertex);
+          corners[3 * k + 2] = vertices.places[2 * vertex + 1] / 2;
+        }
+        const color = colorOf(lod.refiner, corners, chain.labels[run], maxPixelError);
+        for (let k = 0; k < 3; k++, count++) {
+          positions[3 * count] = (corners[3 * k] / (field.columns - 1) - 0.5) * field.width;
+          positions[3 * count + 1] = corners[3 * k + 1];
+          positions[3 * count + 2] = (0.5 - corners[3 * k + 2] / (field.rows - 1)) * field.depth;
+          paint[4 * count] = color >> 16;
+          paint[4 * count + 1] = color >> 8;
+          paint[4 * count + 2] = color;
+          paint[4 * count + 3] = k;
+        }
+      }
+    }
+    return count;
+  }
+
+  private reserve(vertexCount: number): void {
+    if (3 * vertexCount <= this.positions.length) return;
+    const { mesh } = this;
+    const engine = mesh.getEngine();
+    this.positions = new Float32Array(3 * 2 * vertexCount);
+    this.paint = new Uint8Array(4 * 2 * vertexCount);
+    mesh.setVerticesData(VertexBuffer.PositionKind, this.positions, true);
+    mesh.setVerticesBuffer(
+      new VertexBuffer(engine, this.paint, PAINT_KIND, { updatable: true, size: 4, normalized: true }),
+    );
+  }
+
+  private upload(kind: string, used: Float32Array | Uint8Array): void {
+    const buffer = this.mesh.getVertexBuffer(kind)!.getBuffer()!;
+    if (used.length > 0) this.mesh.getEngine().updateDynamicVertexBuffer(buffer, used, 0);
+  }
+}
