@@ -42,7 +42,7 @@ describe.each(["webgl2", "webgpu"])("%s", (api) => {
   );
 
   test("under a low sun, 1025 x 1025 samples at 2 px are within 35 dB of the full mesh", async () => {
-    const { likeness, byVertex } = await browser.call("underLowSun", api, 1025, { width: 1280, height: 720 });
+    const { likeness, byVertex } = await browser.call("underLowSun", api, 1025, { width: 1920, height: 1080 });
     expect(likeness).toBeGreaterThan(35);
     expect(byVertex).toBeLessThan(likeness - 6);
   });
