@@ -1,6 +1,6 @@
 import { BOTTOM, BOX_FLOATS, HIGH, LEFT, LOW, RIGHT, TOP } from "./boxes.js";
 
-const { max, min } = Math;
+const { abs, max } = Math;
 
 /** A set of flags has a bit for each plane that something is known to be wholly inside. */
 export const NO_PLANES = 0;
@@ -17,18 +17,23 @@ export class Frustum {
   classify(boxes: Float32Array, box: number, inherited: number): number {
     const { planes } = this;
     const at = box * BOX_FLOATS;
+    // Twice the centre and twice the half sides, which saves halving them.
+    const column = boxes[at + RIGHT] + boxes[at + LEFT];
+    const height = boxes[at + HIGH] + boxes[at + LOW];
+    const row = boxes[at + BOTTOM] + boxes[at + TOP];
+    const wide = boxes[at + RIGHT] - boxes[at + LEFT];
+    const tall = boxes[at + HIGH] - boxes[at + LOW];
+    const deep = boxes[at + BOTTOM] - boxes[at + TOP];
     let flags = inherited;
     for (let plane = 0; plane < 6; plane++) {
       if (flags & (1 << plane)) continue;
-      const left = planes[4 * plane] * boxes[at + LEFT];
-      const right = planes[4 * plane] * boxes[at + RIGHT];
-      const low = planes[4 * plane + 1] * boxes[at + LOW];
-      const high = planes[4 * plane + 1] * boxes[at + HIGH];
-      const top = planes[4 * plane + 2] * boxes[at + TOP];
-      const bottom = planes[4 * plane + 2] * boxes[at + BOTTOM];
-      const offset = planes[4 * plane + 3];
-      if (max(left, right) + max(low, high) + max(top, bottom) + offset < 0) return OUTSIDE;
-      if (min(left, right) + min(low, high) + min(top, bottom) + offset >= 0) flags |= 1 << plane;
+      const a = planes[4 * plane];
+      const b = planes[4 * plane + 1];
+      const c = planes[4 * plane + 2];
+      const centre = a * column + b * height + c * row + 2 * planes[4 * plane + 3];
+      const extent = abs(a) * wide + abs(b) * tall + abs(c) * deep;
+      if (centre < -extent) return OUTSIDE;
+      if (centre >= extent) flags |= 1 << plane;
     }
     return flags;
   }

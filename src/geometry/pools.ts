@@ -60,9 +60,8 @@ const prefetched = new Float64Array(1);
  * Reads both ends of some records, to have them in the cache. A tight loop waits for many misses at once, where the
  * real work would wait for each in turn. The sum is kept only so that the reads are not optimised away.
  */
-export function prefetch(pool: Float32Array | Int32Array, ids: Int32Array, count: number, stride: number): void {
+export function prefetch(pool: Float32Array, ids: Int32Array, count: number, stride: number): void {
   let sum = 0;
-  for (let i = 0; i < count; i++)
-    sum += pool[ids[i] * stride] + pool[ids[i] * stride + (stride >> 1)] + pool[(ids[i] + 1) * stride - 1];
+  for (let i = 0; i < count; i++) sum += pool[ids[i] * stride] + pool[(ids[i] + 1) * stride - 1];
   prefetched[0] = sum;
 }

@@ -116,29 +116,35 @@ export class TriangleList {
     this.replace(address, 1);
   }
 
-  /** @internal Puts the vertices of an area on the ground as it is after an edit. */
-  resample(area: Area): void {
+  /**
+   * @internal Puts the vertices of an area on the true ground at once: all of them, as after an edit, or only those
+   * that are on their way there.
+   */
+  resample(area: Area, isEdited: boolean): void {
     const { chain, groups, firstRunOf } = this.runs;
     for (let group = groups.first; group !== NONE; group = groups.next[group]) {
       if (!boxTouches(groups.boxes, group, area)) continue;
       for (let run = firstRunOf[group], left = groups.sizes[group]; left > 0; run = chain.next[run], left--) {
-        if (boxTouches(chain.boxes, run, area)) this.resampleRun(run, area);
+        if (boxTouches(chain.boxes, run, area)) this.resampleRun(run, area, isEdited);
       }
     }
-    this.hasChange = this.hasVisibleChange = true;
   }
 
-  private resampleRun(run: number, { left, top, right, bottom }: Area): void {
-    const { corners, chain } = this.runs;
-    const { places } = this.vertices;
-    for (let at = 3 * (run << RUN_SHIFT), end = at + 3 * chain.sizes[run]; at < end; at++) {
-      const x = places[2 * corners[at]] / 2;
-      const y = places[2 * corners[at] + 1] / 2;
-      if (x >= left && x <= right && y >= top && y <= bottom) this.vertices.resample(corners[at]);
+  private resampleRun(run: number, { left, top, right, bottom }: Area, isEdited: boolean): void {
+    const { runs, vertices } = this;
+    const { places } = vertices;
+    for (let at = 3 * (run << RUN_SHIFT), end = at + 3 * runs.chain.sizes[run]; at < end; at++) {
+      const vertex = runs.corners[at];
+      const x = places[2 * vertex] / 2;
+      const y = places[2 * vertex + 1] / 2;
+      if (x < left || x > right || y < top || y > bottom) continue;
+      if (isEdited || (vertices.isSliding(vertex) && !vertices.isLeaving(vertex))) vertices.resample(vertex);
     }
-    this.runs.tighten(run);
+    if (!isEdited) return;
+    runs.tighten(run);
     // Its cuts at the rim, if it has any, are out of date.
-    this.runs.flags[run] &= IS_SORTED;
+    runs.flags[run] &= IS_SORTED;
+    this.hasChange = this.hasVisibleChange = true;
   }
 
   private removeFromNextRuns(run: number, count: number): void {

@@ -15,8 +15,6 @@ export class Deferral {
   /** Each node's bounds, which the strategy writes. */
   bounds = new Float32Array(0);
 
-  readonly woken: Int32Array;
-
   private readonly context: StrategyContext;
   private readonly view: View;
   private readonly alarms: Alarms;
@@ -33,7 +31,6 @@ export class Deferral {
     this.context = context;
     this.view = context.view;
     this.alarms = new Alarms(context.view);
-    this.woken = this.alarms.batch;
   }
 
   resize(capacity: number): void {
@@ -97,42 +94,44 @@ export class Deferral {
     return Math.max(this.worstError, this.view.priority);
   }
 
-  /** Starts a frame's round of waking. */
-  beginRound(): void {
-    const { view, alarms } = this;
+  /**
+   * Has the strategy look at each node that is due, which may have changed or gone since it went to sleep. This takes
+   * at most half of the frame, so that there is time to act too. Returns whether it got to them all.
+   */
+  wakeDue(strategy: { review(node: number): void }): boolean {
+    const { alarms } = this;
     const { budget } = this.context;
-    if (this.epoch !== view.epoch) {
-      this.epoch = view.epoch;
-      this.sweepFrom = this.worstError = 0;
-    }
-    if (this.sweepFrom !== NONE) {
-      const isLeisurely = view.urgentEpoch < this.sweptEpoch && !budget.isWaived;
-      this.sweepFrom = alarms.ringSome(
-        this.sweepFrom,
-        isLeisurely ? Math.max(1024, (alarms.extent / FRAMES_A_SWEEP) | 0) : alarms.extent,
-      );
-      if (this.sweepFrom === NONE) this.sweptEpoch = this.epoch + 1;
-    }
+    this.sweep();
     this.wakeMorphed();
     alarms.beginRound();
-  }
-
-  /** Whether every node that is due in this round has been handed out. */
-  get isRoundOver(): boolean {
-    return this.alarms.isRoundOver;
-  }
-
-  /** Fills `woken` with some of the nodes that are due, and returns how many. They may have changed or gone since they went to sleep. */
-  wakeSome(): number {
-    const count = this.alarms.collect();
-    prefetch(this.bounds, this.woken, count, NODE_FLOATS);
-    this.context.budget.spend(count);
-    return count;
+    while (!alarms.isRoundOver && budget.used < 0.5) {
+      const count = alarms.collect();
+      prefetch(this.bounds, alarms.batch, count, NODE_FLOATS);
+      for (let i = 0; i < count; i++) strategy.review(alarms.batch[i]);
+      budget.spend(count);
+    }
+    return alarms.isRoundOver;
   }
 
   clear(): void {
     this.alarms.clear();
     this.waiting.size = this.worstError = 0;
+  }
+
+  /** Rings every alarm after the view has changed its epoch: at once, or over some frames if there is no hurry. */
+  private sweep(): void {
+    const { view, alarms } = this;
+    if (this.epoch !== view.epoch) {
+      this.epoch = view.epoch;
+      this.sweepFrom = this.worstError = 0;
+    }
+    if (this.sweepFrom === NONE) return;
+    const isLeisurely = view.urgentEpoch < this.sweptEpoch && !this.context.budget.isWaived;
+    this.sweepFrom = alarms.ringSome(
+      this.sweepFrom,
+      isLeisurely ? Math.max(1024, (alarms.extent / FRAMES_A_SWEEP) | 0) : alarms.extent,
+    );
+    if (this.sweepFrom === NONE) this.sweptEpoch = this.epoch + 1;
   }
 
   private wakeMorphed(): void {

@@ -106,10 +106,14 @@ export class Refiner implements StrategyContext {
 
   /** Follows a change within an area: of the heights, or else of the hints alone. */
   refresh(area: Area, hasNewHeights: boolean): void {
-    if (hasNewHeights) this.triangles.resample(area);
+    if (hasNewHeights) this.triangles.resample(area, true);
     this.strategy.refresh(area, hasNewHeights);
     this.steering.forget();
     this.isSettled = false;
+  }
+
+  finishMorphs(area: Area): void {
+    if (this.vertices.isMorphing) this.triangles.resample(area, false);
   }
 
   /** Has every verdict made again, as after a change of hints. */
@@ -124,7 +128,7 @@ export class Refiner implements StrategyContext {
     const wanted = max(request.maxPixelError, FINEST_TOLERANCE);
     const hasNewLimits = wanted !== steering.wanted || request.maxTriangles !== budget.maxTriangles;
     if (hasNewLimits) view.stir();
-    steering.wanted = wanted;
+    steering.wanted = view.wantedTolerance = wanted;
     budget.maxTriangles = request.maxTriangles;
     pace.durationMs = request.morphDurationMs;
     pace.isAllSeen = request.isAllSeen;
@@ -183,6 +187,7 @@ export class Refiner implements StrategyContext {
     view.shedsUnseen = view.isTight || this.pace.isAllSeen;
     this.pace.beginRound();
     const hasCaughtUp = this.strategy.update();
+    for (let i = 0; i < this.hints.length; i++) this.hints[i].finish?.(this);
     this.draw();
     return hasCaughtUp;
   }

@@ -12,7 +12,7 @@ export function isRestartCheaper(
   end: number,
   measureIfSplit: (node: number) => boolean,
 ): boolean {
-  if (!view.hasJumped || budget.isWaived || end < 4 * SAMPLE_SIZE) return false;
+  if (!view.hasJumped || budget.isWaived || end < SAMPLE_SIZE) return false;
   let balance = 0;
   for (let i = 0; i < SAMPLE_SIZE; i++) {
     // Many a node is split for a neighbour's sake, with a priority somewhat under the tolerance.

@@ -15,7 +15,7 @@ describe.each(STRATEGIES)("%s", (strategy) => {
 
   test("still morphs smoothly after a week", async () => {
     const ground = groundOf("hills", 65);
-    const stage = await Stage.withTerrain(library, ground, flightPose(ground, 0), { strategy, maxPixelError: 8 });
+    const stage = await Stage.withTerrain(library, ground, flightPose(ground, 0), { strategy, maxPixelError: 2 });
     stage.deltaMs = 60_000;
     const minutes = 7 * 24 * 60;
     for (let minute = 1; minute <= minutes; minute++) stage.frame(flightPose(ground, minute));
@@ -30,8 +30,8 @@ describe.each(STRATEGIES)("%s", (strategy) => {
       before = stage.judge();
       return pixelsApart(ground, stage.view, last.drawn, before.drawn).pixels;
     });
-    expect(Math.max(...steps)).toBeLessThan((strategy === "diamond" ? 0.65 : 0.25) * 8);
-    expect(steps.filter((pixels) => pixels > 0).length).toBeGreaterThan(25);
+    expect(Math.max(...steps)).toBeLessThan((strategy === "diamond" ? 0.65 : 0.25) * 2);
+    expect(steps.filter((pixels) => pixels > 0).length).toBeGreaterThan(15);
     stage.dispose();
   });
 

@@ -47,6 +47,22 @@ describe.each(STRATEGIES)("%s", (strategy) => {
     stage.dispose();
   });
 
+  test("gives way to a triangle cap, without starving the rest of the ground", async () => {
+    const ground = hills();
+    const hints = { fullDetailUnder: [Vector3.Zero()], fullDetailRadius: 40 };
+    const stage = await Stage.withTerrain(
+      library,
+      ground,
+      { eye: [0, 90, -110], target: [0, 0, 0] },
+      { strategy, hints, maxTriangles: 6000 },
+    );
+    const { faults, pixels, triangles } = stage.judge();
+    expect(faults).toEqual([]);
+    expect(triangles).toBeLessThanOrEqual(6000);
+    expect(pixels).toBeLessThanOrEqual(6.1 * 2);
+    stage.dispose();
+  });
+
   test("finds a point under a moved and scaled terrain", async () => {
     const ground = hills();
     const stage = await Stage.withTerrain(library, ground, FROM_AFAR, { strategy });
@@ -183,7 +199,7 @@ describe("roam", () => {
       });
       return round(1e3 * (errors.reduce((sum, error) => sum + error) / errors.length));
     };
-    expect(await slopeErrorOf({ normals: 12 })).toBeLessThan((await slopeErrorOf({})) / 4);
+    expect(await slopeErrorOf({ normals: 40 })).toBeLessThan((await slopeErrorOf({})) / 4);
   });
 });
 

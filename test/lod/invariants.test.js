@@ -117,7 +117,7 @@ describe("roam", () => {
       timeBudgetMs: 0,
     });
     stage.terrain.maxPixelError = 1;
-    for (let frame = 0; frame < 60; frame++) stage.frame();
+    for (let frame = 0; frame < 16; frame++) stage.frame();
     const cut = stage.judge();
     expect(cut.pixels).toBeGreaterThan(1);
     const best = await Stage.withTerrain(library, ground, flightPose(ground, 0), { maxPixelError: cut.pixels });

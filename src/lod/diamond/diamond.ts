@@ -81,17 +81,11 @@ export class Diamond implements TerrainStrategy {
     const { queues, stages, deferral } = this;
     const { budget } = this.context;
     stages.follow(this.resetIfDue());
-    deferral.beginRound();
-
-    while (!deferral.isRoundOver && budget.used < 0.5) {
-      const count = deferral.wakeSome();
-      this.tree.prefetch(deferral.woken, count);
-      for (let i = 0; i < count; i++) this.review(deferral.woken[i]);
-    }
+    const hasWokenAll = deferral.wakeDue(this);
     if (budget.isFull) this.emptyMergeBelow();
     while (this.emptySplitAbove() && (!stages.isLast || this.postponed.size > 0)) this.lowerTarget();
     this.emptyMergeBelow();
-    return deferral.isRoundOver && queues.top(SPLIT_ABOVE) === NONE && queues.top(MERGE_BELOW) === NONE;
+    return hasWokenAll && queues.top(SPLIT_ABOVE) === NONE && queues.top(MERGE_BELOW) === NONE;
   }
 
   refresh(area: Area, hasNewHeights: boolean): void {
@@ -171,7 +165,7 @@ export class Diamond implements TerrainStrategy {
   }
 
   /** Puts a node in the queue that it belongs in. It sleeps while it is in SplitBelow or MergeAbove. */
-  private review(node: number): void {
+  review(node: number): void {
     const { tree, deferral, queues } = this;
     const state = tree.stateOf(node);
     if (state === LEAF)

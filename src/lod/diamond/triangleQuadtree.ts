@@ -1,4 +1,4 @@
-import { grown, IdPool, NONE, prefetch } from "../../geometry/pools.js";
+import { grown, IdPool, NONE } from "../../geometry/pools.js";
 import type { StrategyContext } from "../strategy.js";
 
 // A node's record. Nodes come in families of four, and the two roots are the first of family 0.
@@ -7,7 +7,7 @@ const CORNERS = 0;
 const NEIGHBOURS = 3;
 /** Its first child, if it is split. */
 const CHILDREN = 6;
-const STATE = 7;
+
 const RECORD_SHIFT = 3;
 
 export const FREE = 0;
@@ -33,6 +33,7 @@ export class TriangleQuadtree {
   private readonly context: StrategyContext;
   private readonly families: IdPool;
   private records = new Int32Array(0);
+  private states = new Uint8Array(0);
   private parents = new Int32Array(0);
 
   /** `resize` makes room for that many nodes in the owner's arrays. */
@@ -40,6 +41,7 @@ export class TriangleQuadtree {
     this.context = context;
     this.families = new IdPool((capacity) => {
       this.records = grown(this.records, (4 * capacity) << RECORD_SHIFT);
+      this.states = grown(this.states, 4 * capacity);
       this.parents = grown(this.parents, capacity);
       resize(4 * capacity);
     });
@@ -53,7 +55,7 @@ export class TriangleQuadtree {
   /** Leaves only the roots, nodes 0 and 1, which meet along the ground's own diagonal. */
   reset(): void {
     const { triangles, vertices, treeSize } = this.context;
-    this.records.fill(FREE);
+    this.states.fill(FREE);
     this.families.clear();
     const family = this.families.take();
     this.parents[family] = NONE;
@@ -68,12 +70,8 @@ export class TriangleQuadtree {
     triangles.begin();
   }
 
-  prefetch(nodes: Int32Array, count: number): void {
-    prefetch(this.records, nodes, count, 1 << RECORD_SHIFT);
-  }
-
   stateOf(node: number): number {
-    return this.records[(node << RECORD_SHIFT) + STATE];
+    return this.states[node];
   }
 
   parentOf(node: number): number {
@@ -123,7 +121,7 @@ export class TriangleQuadtree {
     const first = 4 * family;
     this.parents[family] = node;
     this.records[(node << RECORD_SHIFT) + CHILDREN] = first;
-    this.records[(node << RECORD_SHIFT) + STATE] = SPLIT;
+    this.states[node] = SPLIT;
     this.create(first, 0, this.cornerOf(node, 0), m0, m2);
     this.create(first + 1, 1, this.cornerOf(node, 1), m1, m0);
     this.create(first + 2, 2, this.cornerOf(node, 2), m2, m1);
@@ -148,7 +146,7 @@ export class TriangleQuadtree {
   reverse(node: number): void {
     const { vertices } = this.context;
     const isMerging = this.stateOf(node) === SPLIT;
-    this.records[(node << RECORD_SHIFT) + STATE] = isMerging ? MERGING : SPLIT;
+    this.states[node] = isMerging ? MERGING : SPLIT;
     for (let edge = 0; edge < 3; edge++) {
       const neighbour = this.neighbourOf(node, edge);
       if (neighbour !== NONE && this.stateOf(neighbour) === SPLIT) continue;
@@ -167,7 +165,7 @@ export class TriangleQuadtree {
   merge(node: number): void {
     const { triangles, vertices } = this.context;
     const first = this.childOf(node, 0);
-    this.records[(node << RECORD_SHIFT) + STATE] = LEAF;
+    this.states[node] = LEAF;
     this.putLeaf(node);
     triangles.replace(triangles.find(4 * first), 4);
     for (let edge = 0; edge < 3; edge++) {
@@ -180,7 +178,7 @@ export class TriangleQuadtree {
       if (neighbour !== NONE) this.mend(neighbour, 1);
       vertices.remove(this.midpointOf(node, edge));
     }
-    for (let child = first; child < first + 4; child++) this.records[(child << RECORD_SHIFT) + STATE] = FREE;
+    for (let child = first; child < first + 4; child++) this.states[child] = FREE;
     this.families.release(first >> 2);
   }
 
@@ -261,7 +259,7 @@ export class TriangleQuadtree {
     records[at + CORNERS + NEXT[from]] = b;
     records[at + CORNERS + PREVIOUS[from]] = c;
     records[at + NEIGHBOURS] = records[at + NEIGHBOURS + 1] = records[at + NEIGHBOURS + 2] = NONE;
-    records[at + STATE] = LEAF;
+    this.states[node] = LEAF;
   }
 
   private link(node: number, neighbour: number, edge: number): void {

@@ -2,6 +2,7 @@ import type { Area } from "../../field/grid.js";
 import type { Eye } from "../view/eye.js";
 import { COLUMN, ERROR, RADIUS, ROW } from "../view/nodeBounds.js";
 import type { View } from "../view/view.js";
+import { favour } from "./fullDetail.js";
 import type { Hint, HintedMesh } from "./hints.js";
 import type { Surroundings } from "./surroundings.js";
 
@@ -25,8 +26,7 @@ export class ExactAreasHint implements Hint {
     for (let i = 0; i < this.areas.length; i++) {
       const { left, top, right, bottom } = this.areas[i];
       if (Math.max(left - column, column - right, top - row, row - bottom) >= bounds[at + RADIUS]) continue;
-      eye.priority = Math.max(eye.priority, 1.1 * view.tolerance);
-      return;
+      return favour(eye, view);
     }
   }
 }

@@ -14,6 +14,15 @@ const REQUIRED = 1e9;
 
 const area: Area = { left: 0, top: 0, right: 0, bottom: 0 };
 
+/**
+ * Has a node split in its own time, with a morph. Under a triangle cap such nodes give way one by one, those with the
+ * least error first, and all of them by the time that the tolerance in force is six times the one asked for.
+ */
+export function favour(eye: Eye, { tolerance, wantedTolerance }: View): void {
+  const worth = wantedTolerance * (1.1 + 5 * min(eye.priority / wantedTolerance, 1) ** 0.25);
+  eye.priority = max(eye.priority, min(1.1 * tolerance, worth));
+}
+
 /** ROAM's object positioning: ground under a point is split until it is exact. */
 export class PointsHint implements Hint {
   private readonly sources: readonly HintPoint[];
@@ -38,9 +47,14 @@ export class PointsHint implements Hint {
     }
     for (let i = 0; i < points.count; i++) {
       if (!points.hasMoved(i)) continue;
-      this.refreshAround(points.before, 3 * i, mesh);
-      this.refreshAround(points.now, 3 * i, mesh);
+      mesh.refresh(around(points.before, 3 * i, this.radius), false);
+      mesh.refresh(around(points.now, 3 * i, this.radius), false);
     }
+  }
+
+  /** A point can outrun the morphs ahead of it. */
+  finish(mesh: HintedMesh): void {
+    for (let i = 0; i < this.points.count; i++) mesh.finishMorphs(around(this.points.now, 3 * i, 1));
   }
 
   adjust(eye: Eye, bounds: Float32Array, at: number, view: View): void {
@@ -53,15 +67,8 @@ export class PointsHint implements Hint {
     }
     const gap = Math.sqrt(nearest) - bounds[at + RADIUS];
     // Ground ahead of the point need only be split, and has the time to morph.
-    if (gap <= this.radius) eye.priority = max(eye.priority, gap <= 0 ? REQUIRED : min(1.1 * view.tolerance, REQUIRED));
-  }
-
-  private refreshAround(points: Float64Array, at: number, mesh: HintedMesh): void {
-    area.left = points[at] - this.radius;
-    area.right = points[at] + this.radius;
-    area.top = points[at + 2] - this.radius;
-    area.bottom = points[at + 2] + this.radius;
-    mesh.refresh(area, false);
+    if (gap <= 0) eye.priority = max(eye.priority, REQUIRED);
+    else if (gap <= this.radius) favour(eye, view);
   }
 }
 
@@ -94,6 +101,14 @@ export class SightLinesHint implements Hint {
     if (bounds[at + ERROR] === 0) return;
     for (let i = 0; i < 3 * count; i += 6) if (crosses(now, i, bounds, at)) eye.priority = max(eye.priority, REQUIRED);
   }
+}
+
+function around(points: Float64Array, at: number, radius: number): Area {
+  area.left = points[at] - radius;
+  area.right = points[at] + radius;
+  area.top = points[at + 2] - radius;
+  area.bottom = points[at + 2] + radius;
+  return area;
 }
 
 /** In pieces, since the rectangle around a long, slanting segment holds far more ground than lies under it. */

@@ -11,6 +11,7 @@ import type { Surroundings } from "./surroundings.js";
 /** What a hint may ask of the mesh when the world has changed. */
 export interface HintedMesh {
   refresh(area: Area, hasNewHeights: false): void;
+  finishMorphs(area: Area): void;
   reconsider(): void;
 }
 
@@ -18,6 +19,8 @@ export interface HintedMesh {
 export interface Hint extends Criterion {
   /** Reads what it needs of the scene, before each frame. */
   follow?(surroundings: Surroundings, mesh: HintedMesh): void;
+  /** Has the last word, after the strategy. */
+  finish?(mesh: HintedMesh): void;
 }
 
 /** The hints that are in use, in the order that they apply: those that scale a priority, then those that demand one. */

@@ -1,12 +1,11 @@
-import { grown, IdPool, NONE, prefetch } from "../../geometry/pools.js";
+import { grown, IdPool, NONE } from "../../geometry/pools.js";
 
 // A diamond's record. Triangle `2 * diamond + side` is one of its two.
 /** Four triangle ids: the children, around the diamond's centre. */
 const CHILDREN = 0;
 /** For each side, its place among its parent's children, as an index into the records. `NONE` where it has no triangle yet. */
 const PARENTS = 4;
-const FLAGS = 6;
-const VERTEX = 7;
+const VERTEX = 6;
 const RECORD_SHIFT = 3;
 
 const STATE_MASK = 3;
@@ -34,12 +33,15 @@ export const MERGING = 3;
  */
 export class Diamonds {
   private records = new Int32Array(0);
+  /** Apart from the records, since waking reads only these, and they stay in the cache. */
+  private flags = new Uint8Array(0);
   private readonly ids: IdPool;
 
   /** `resize` makes room for that many diamonds in the owner's arrays. */
   constructor(resize: (capacity: number) => void) {
     this.ids = new IdPool((capacity) => {
       this.records = grown(this.records, capacity << RECORD_SHIFT);
+      this.flags = grown(this.flags, capacity);
       resize(capacity);
     });
   }
@@ -51,35 +53,30 @@ export class Diamonds {
 
   /** Leaves only the root, as diamond 0. */
   restart(): void {
-    this.records.fill(FREE);
+    this.flags.fill(FREE);
     this.ids.clear();
     const at = this.create(0) << RECORD_SHIFT;
     this.records[at + PARENTS] = this.records[at + PARENTS + 1] = NO_PARENT;
   }
 
-  prefetch(diamonds: Int32Array, count: number): void {
-    prefetch(this.records, diamonds, count, 1 << RECORD_SHIFT);
-  }
-
   stateOf(diamond: number): number {
-    return this.records[(diamond << RECORD_SHIFT) + FLAGS] & STATE_MASK;
+    return this.flags[diamond] & STATE_MASK;
   }
 
   setState(diamond: number, state: number): void {
-    const at = (diamond << RECORD_SHIFT) + FLAGS;
-    this.records[at] = (this.records[at] & ~STATE_MASK) | state;
+    this.flags[diamond] = (this.flags[diamond] & ~STATE_MASK) | state;
   }
 
   isAtEvenDepth(diamond: number): boolean {
-    return (this.records[(diamond << RECORD_SHIFT) + FLAGS] & IS_ODD) === 0;
+    return (this.flags[diamond] & IS_ODD) === 0;
   }
 
   hasSplitChild(diamond: number): boolean {
-    return this.records[(diamond << RECORD_SHIFT) + FLAGS] >= ONE_SPLIT_CHILD;
+    return this.flags[diamond] >= ONE_SPLIT_CHILD;
   }
 
   countSplitChildren(diamond: number, change: number): void {
-    this.records[(diamond << RECORD_SHIFT) + FLAGS] += change * ONE_SPLIT_CHILD;
+    this.flags[diamond] += change * ONE_SPLIT_CHILD;
   }
 
   vertexOf(diamond: number): number {
@@ -151,8 +148,8 @@ export class Diamonds {
     const diamond = this.ids.take();
     const { records } = this;
     const at = diamond << RECORD_SHIFT;
-    for (let field = CHILDREN; field < FLAGS; field++) records[at + field] = NONE;
-    records[at + FLAGS] = flags;
+    for (let field = CHILDREN; field < VERTEX; field++) records[at + field] = NONE;
+    this.flags[diamond] = flags;
     return diamond;
   }
 }

@@ -63,7 +63,7 @@ export class Roam implements TerrainStrategy {
 
   update(): boolean {
     if (isRestartCheaper(this.context, this.diamonds.end, this.measureIfSplit)) this.reset();
-    const hasWokenAll = this.wake();
+    const hasWokenAll = this.deferral.wakeDue(this);
     if (this.context.budget.isFull) this.mergeLowest();
     this.splitHighest();
     this.mergeLowest();
@@ -80,19 +80,6 @@ export class Roam implements TerrainStrategy {
     this.deferral.measure(diamond);
     return true;
   };
-
-  /** Waking takes at most half of the frame, so that the queues are served too. */
-  private wake(): boolean {
-    const { deferral } = this;
-    const { budget } = this.context;
-    deferral.beginRound();
-    while (!deferral.isRoundOver && budget.used < 0.5) {
-      const count = deferral.wakeSome();
-      this.diamonds.prefetch(deferral.woken, count);
-      for (let i = 0; i < count; i++) this.review(deferral.woken[i]);
-    }
-    return deferral.isRoundOver;
-  }
 
   private splitHighest(): void {
     const { splitQueue, deferral } = this;
@@ -125,7 +112,7 @@ export class Roam implements TerrainStrategy {
   }
 
   /** Queues a diamond, or puts it to sleep. */
-  private review(diamond: number): void {
+  review(diamond: number): void {
     const { diamonds, deferral } = this;
     const state = diamonds.stateOf(diamond);
     if (state === LEAF) {

@@ -3,14 +3,14 @@ import type { View } from "./view.js";
 
 const { min } = Math;
 
-const BLOCK_SHIFT = 4;
+const BLOCK_SHIFT = 3;
 const BLOCK = 1 << BLOCK_SHIFT;
 const BLOCKS_A_BATCH = 64;
 const UNSET = Infinity;
 const RINGING = -Infinity;
 
 /**
- * An alarm for each node, which rings when either of the view's odometers passes its setting. Each block of 16 nodes
+ * An alarm for each node, which rings when either of the view's odometers passes its setting. Each block of 8 nodes
  * keeps its earliest settings, so a frame looks only into the blocks where something is due, and in memory order.
  */
 export class Alarms {

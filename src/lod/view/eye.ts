@@ -26,7 +26,7 @@ export class Eye extends EyePose {
   nearest = 0.5;
   /** The distance that `priorityEver` is inversely proportional to. */
   clearance = 0.5;
-  /** How far the sphere lies outside the view, less half of the margin. */
+  /** How far the sphere lies outside the view, less a quarter of the margin. */
   gap = 0.5;
   isInView = false;
   isNearView = false;
@@ -63,7 +63,7 @@ export class Eye extends EyePose {
     const margin = MARGIN * (camera.isOrthographic ? camera.top - camera.bottom : distance);
     this.distance = distance + radius;
     this.nearest = max(distance - radius, 0);
-    this.gap = outside - margin / 2;
+    this.gap = outside - margin / 4;
     this.isInView = outside <= 0;
     this.isNearView = outside <= margin;
     this.leash = ENDLESS;

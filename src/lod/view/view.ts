@@ -10,9 +10,11 @@ const { abs, log, max, min } = Math;
 const REST_AFTER_MS = 200;
 /** In motion, a priority may pass the tolerance by this much before it is noticed. At rest, all are measured again. */
 const DRIFT = 1.12;
-/** A node merges once its priority is under this share of the tolerance, and is noticed by the time that it is under the next. */
+/** So that it is not looked at again and again on its way there, a node in motion that has come this close splits early. */
+const EARLY = 0.9;
+/** A node merges once its priority is under this share of what splits it, and is noticed by this share of that. */
 const MERGE_BELOW = 0.93;
-const MERGE_NOTICED = 0.8;
+const MERGE_NOTICED = 0.85;
 
 /** @internal Changes what an eye has just measured of the node whose bounds start at `bounds[at]`. */
 export interface Criterion {
@@ -49,6 +51,8 @@ export class View {
   /** Whether a camera turned so far in this frame that ground which was not being refined is now in view. */
   hasSwung = false;
 
+  /** @internal `maxPixelError`, or a little above 0. */
+  wantedTolerance = 0.5;
   /** @internal */
   readonly eyes: Eye[] = [];
   /** @internal */
@@ -92,9 +96,9 @@ export class View {
     }
   }
 
-  /** Whether the node is too coarse. If it is not, sets `travelDue` and `turnDue`. */
+  /** Whether the node should split. If not, sets `travelDue` and `turnDue`. */
   wantsSplit(): boolean {
-    if (this.priority > this.tolerance) return true;
+    if (this.priority > this.splitAbove) return true;
     const { eyes, expectsZoom, speed, spin } = this;
     const perLimit = 1 / (DRIFT * this.tolerance);
     let travel = ENDLESS;
@@ -141,12 +145,17 @@ export class View {
       need = max(need, eye.priority, keepsSpare ? eye.priorityInCorner : 0);
       scale = min(scale, eye.clearance, eye.distance);
     }
-    if (need < MERGE_BELOW * this.tolerance) return true;
+    const mergeBelow = MERGE_BELOW * this.splitAbove;
+    if (need < mergeBelow) return true;
     // A late merge costs only triangles, so these are estimates and not bounds.
-    const slack = need / (MERGE_NOTICED * this.tolerance) - 1;
+    const slack = need / (MERGE_NOTICED * mergeBelow) - 1;
     this.travelDue = this.travel + scale * (this.shedsUnseen ? min(slack, 0.5) : min(slack, 2));
     this.turnDue = this.turn + (this.expectsZoom ? min(slack / 2, 0.4) : ENDLESS);
     return false;
+  }
+
+  private get splitAbove(): number {
+    return this.isAtRest || this.isTight ? this.tolerance : EARLY * this.tolerance;
   }
 
   /** @internal The most that the last measured node's priority can become by turning alone. */
