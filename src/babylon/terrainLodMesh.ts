@@ -7,7 +7,7 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Mesh, MeshCloneOptions } from "@babylonjs/core/Meshes/mesh.js";
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
-import { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
+import type { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
 import type { Observer } from "@babylonjs/core/Misc/observable.js";
 import { Node } from "@babylonjs/core/node.js";
 import type { Scene } from "@babylonjs/core/scene.js";
@@ -19,6 +19,7 @@ import { TerrainLod, type TerrainStats } from "../lod/terrainLod.js";
 import { asPlainMesh } from "./meshView.js";
 import { TerrainDrawing } from "./terrainDrawing.js";
 import { TerrainGround } from "./terrainGround.js";
+import { WholeSubMesh } from "./wholeSubMesh.js";
 
 /** The options of level of detail. */
 export type TerrainLodOptions = Partial<LodSettings>;
@@ -27,13 +28,6 @@ export type TerrainLodOptions = Partial<LodSettings>;
 export interface TerrainLodMeshOptions extends TerrainLodOptions {
   /** The ground to draw. Several terrains may share one. */
   heightField: HeightField;
-}
-
-/** Its range changes with every pass, but it always stands for the whole mesh, and has the mesh's bounds. */
-class WholeSubMesh extends SubMesh {
-  override get IsGlobal(): boolean {
-    return true;
-  }
 }
 
 function checkField(field: HeightField): void {
@@ -220,6 +214,15 @@ export class TerrainLodMesh extends TerrainGround implements LodSettings {
     const subMesh = (this.subMeshes ??= [])[0] ?? new WholeSubMesh(0, 0, 0, 0, 0, this, undefined, false);
     subMesh.verticesCount = this.geometry?.getTotalVertices() ?? 0;
     return subMesh;
+  }
+
+  /** @internal Every pass draws through here. */
+  override _processRendering(...pass: Parameters<Mesh["_processRendering"]>): Mesh {
+    const subMesh = pass[1] as WholeSubMesh;
+    subMesh.isBeingDrawn = true;
+    super._processRendering(...pass);
+    subMesh.isBeingDrawn = false;
+    return this;
   }
 
   /** @internal Buffers are bound in `_draw`, since a pass may need them replaced first. */

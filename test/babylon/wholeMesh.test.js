@@ -80,6 +80,12 @@ test("MergeMeshes, facet data and decals give what they give for a GroundMesh", 
   scene.render();
   const both = (make) => [terrain, ground].map(make);
   expectSameData(...both((mesh) => Mesh.MergeMeshes([mesh, CreateBox("box")], false, true, undefined, true)));
+  const rangesOf = (mesh) => {
+    const box = Object.assign(CreateBox("box"), { material: new StandardMaterial("box") });
+    const { subMeshes } = Mesh.MergeMeshes([mesh, box], false, true, undefined, false, true);
+    return subMeshes.map(({ indexStart, indexCount }) => [indexStart, indexCount]);
+  };
+  expect(rangesOf(terrain)).toEqual(rangesOf(ground));
   expectSameData(terrain, ground);
   const facets = both((mesh) => mesh.getFacetPosition(mesh.updateFacetData().facetNb - 1).asArray());
   expect(furthestApart(...facets)).toBeLessThan(1e-4);

@@ -6,6 +6,7 @@ const { min } = Math;
 const BLOCK_SHIFT = 3;
 const BLOCK = 1 << BLOCK_SHIFT;
 const BLOCKS_A_BATCH = 64;
+/** A set alarm's travel is always finite, since every eye has a leash. */
 const UNSET = Infinity;
 const RINGING = -Infinity;
 

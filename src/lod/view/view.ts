@@ -2,7 +2,7 @@ import type { Grid } from "../../field/grid.js";
 import type { Frustum } from "../../geometry/frustum.js";
 
 import type { CameraView } from "./cameraView.js";
-import { ENDLESS, Eye, MARGIN } from "./eye.js";
+import { Eye, MARGIN } from "./eye.js";
 
 const { abs, log, max, min } = Math;
 
@@ -101,16 +101,16 @@ export class View {
     if (this.priority > this.splitAbove) return true;
     const { eyes, expectsZoom, speed, spin } = this;
     const perLimit = 1 / (DRIFT * this.tolerance);
-    let travel = ENDLESS;
-    let turn = ENDLESS;
+    let travel = Infinity;
+    let turn = Infinity;
     for (let i = 0; i < eyes.length; i++) {
       const eye = eyes[i];
       travel = min(travel, eye.leash);
       // Moving and turning share the slack, as they have lately been using it up.
       const slack = 1 - eye.priority * perLimit;
       const share = min(max(speed / (speed + spin * min(eye.reach, eye.distance) + 1e-30), 0.1), 0.9);
-      let eyeTravel = ENDLESS;
-      let eyeTurn = ENDLESS;
+      let eyeTravel = Infinity;
+      let eyeTurn = Infinity;
       if (eye.isNearView || expectsZoom) {
         eyeTravel = share * slack * eye.reach;
         eyeTurn = ((1 - share) * slack) / eye.turnGain;
@@ -124,7 +124,7 @@ export class View {
       const travelAround = slackAround * eye.clearance;
       if (!expectsZoom && slackAround > 0.03 && (travelAround > eyeTravel || travelAround * spin > eyeTurn * speed)) {
         eyeTravel = travelAround;
-        eyeTurn = ENDLESS;
+        eyeTurn = Infinity;
       }
       travel = min(travel, eyeTravel);
       turn = min(turn, eyeTurn);
@@ -138,7 +138,7 @@ export class View {
   wantsMerge(): boolean {
     const { eyes } = this;
     let need = 0;
-    let scale = ENDLESS;
+    let scale = Infinity;
     for (let i = 0; i < eyes.length; i++) {
       const eye = eyes[i];
       const keepsSpare = eye.isNearView ? !this.isTight && !this.isAtRest : !this.shedsUnseen;
@@ -150,7 +150,7 @@ export class View {
     // A late merge costs only triangles, so these are estimates and not bounds.
     const slack = need / (MERGE_NOTICED * mergeBelow) - 1;
     this.travelDue = this.travel + scale * (this.shedsUnseen ? min(slack, 0.5) : min(slack, 2));
-    this.turnDue = this.turn + (this.expectsZoom ? min(slack / 2, 0.4) : ENDLESS);
+    this.turnDue = this.turn + (this.expectsZoom ? min(slack / 2, 0.4) : Infinity);
     return false;
   }
 
@@ -167,7 +167,7 @@ export class View {
 
   /** @internal The distance from the last measured node to the nearest camera. */
   get clearance(): number {
-    let clearance = ENDLESS;
+    let clearance = Infinity;
     for (let i = 0; i < this.eyes.length; i++) clearance = min(clearance, this.eyes[i].clearance);
     return clearance;
   }
