@@ -1,15 +1,13 @@
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
+import { ENTRIES } from "./tools/entries.mjs";
 import { moduleBuild } from "./tools/moduleBuild.mjs";
 import { scriptBuild } from "./tools/scriptBuild.mjs";
-
-const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
-const entries = Object.values(exports).flatMap(({ types }) => types?.replace(/^\.\/dist(.*)\.d\.ts$/, "src$1.ts") ?? []);
 
 rmSync("dist", { recursive: true, force: true });
 
 // The scripts are made from the modules, so those come first.
 export default [
-  moduleBuild(entries, ["src/formats/heavyReadersFromScript.ts"]),
+  moduleBuild(ENTRIES, ["src/formats/heavyReadersFromScript.ts"]),
   scriptBuild({
     input: "dist/index.js",
     file: "dist/babylon-terrain-lod.min.js",
