@@ -9,9 +9,11 @@ const { max, min } = Math;
 const HURRY_ABOVE = 1.17;
 /** From here on it skips all the way, since what is left of several nested morphs adds up. */
 const SKIP_ABOVE = 1.3;
-/** A morph ends before the camera has come this share of the way to it, but it takes a few frames whatever the speed. */
+/** A morph ends before the camera has come a fifth of the way to it. To last a few frames, it may take twice that. */
 const APPROACH = 0.2;
-const SHORTEST_MS = 80;
+const FEW_FRAMES_MS = 80;
+/** A zoom magnifies what is left of every morph, so they all end within this much of it. */
+const ZOOM_A_MORPH = 0.1;
 
 /** Chooses how the vertices of the node that the view measured last will morph. */
 export class Pace {
@@ -21,6 +23,10 @@ export class Pace {
   isAllSeen = false;
 
   private round = 1;
+  /** The greatest speed that the latest morphs allow for, and the same for those before them. */
+  private safeSpeed = Infinity;
+  private olderSafeSpeed = Infinity;
+  private safeSpeedAgeMs = 0.5;
   /** In pixels: the error on the screen at the node being split, and at the one that forced it. */
   private shown = 0.5;
   private forcedShown = 0.5;
@@ -34,6 +40,21 @@ export class Pace {
     this.vertices = vertices;
     this.budget = budget;
     this.forcedShown = 0;
+  }
+
+  /** @internal How far morphs move on in this frame: its length, or more if the camera zooms or outruns them. */
+  advanceMs(deltaMs: number): number {
+    const { view, durationMs } = this;
+    const byZoom = (durationMs * view.zoomed) / ZOOM_A_MORPH;
+    const byTravel = view.travelled / min(this.safeSpeed, this.olderSafeSpeed);
+    const advanceMs = max(deltaMs, min(max(byZoom, byTravel), durationMs));
+    this.safeSpeedAgeMs += advanceMs;
+    if (this.safeSpeedAgeMs >= durationMs) {
+      this.olderSafeSpeed = this.safeSpeed;
+      this.safeSpeed = Infinity;
+      this.safeSpeedAgeMs = 0;
+    }
+    return advanceMs;
   }
 
   /** @internal */
@@ -58,7 +79,9 @@ export class Pace {
     const excess = max(this.shown, this.forcedShown) / view.tolerance;
     const share = view.isNearView || this.isAllSeen ? min(1, (SKIP_ABOVE - excess) / (SKIP_ABOVE - HURRY_ABOVE)) : 0;
     vertices.morphShare = share;
-    vertices.morphMs = share > 0 ? min(this.durationMs, max(SHORTEST_MS, (APPROACH * view.clearance) / view.speed)) : 0;
+    const approachMs = (APPROACH * view.clearance) / view.speed;
+    vertices.morphMs = share > 0 ? min(this.durationMs, max(approachMs, FEW_FRAMES_MS), 2 * approachMs) : 0;
+    if (vertices.morphMs > 0) this.safeSpeed = min(this.safeSpeed, (2 * APPROACH * view.clearance) / vertices.morphMs);
     if (share < 1) this.shown = Infinity;
   }
 

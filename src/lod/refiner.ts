@@ -86,8 +86,8 @@ export class Refiner implements StrategyContext {
 
   /** One frame's work, within its budget. */
   step(request: FrameRequest): void {
-    this.vertices.advance(request.deltaMs);
     this.takeUp(request);
+    this.vertices.advance(this.pace.advanceMs(request.deltaMs));
     if (!this.isSettled) this.refine(request.timeBudgetMs);
   }
 
@@ -127,6 +127,7 @@ export class Refiner implements StrategyContext {
     const { view, steering, budget, pace } = this;
     const wanted = max(request.maxPixelError, FINEST_TOLERANCE);
     const hasNewLimits = wanted !== steering.wanted || request.maxTriangles !== budget.maxTriangles;
+    const tightening = Math.log(steering.wanted / wanted);
     if (hasNewLimits) view.stir();
     steering.wanted = view.wantedTolerance = wanted;
     budget.maxTriangles = request.maxTriangles;
@@ -135,6 +136,7 @@ export class Refiner implements StrategyContext {
     this.followHints(request);
     const wasAtRest = view.isAtRest;
     if (view.follow(request.cameras, request.deltaMs)) this.hasMoved = true;
+    if (tightening > 0) view.zoomed += tightening;
     if (view.isAtRest && wasAtRest && !this.hasMoved) return;
     steering.forget();
     this.isSettled = false;

@@ -101,12 +101,28 @@ describe.each(STRATEGIES)("%s", (strategy) => {
     const ground = hills();
     const stage = await Stage.withTerrain(library, ground, flightPose(ground, 0), { strategy, maxPixelError: 6 });
     for (let frame = 1; frame <= 45; frame++) {
-      if (frame <= 15) stage.camera.fov *= 0.96;
+      if (frame <= 15) stage.camera.fov *= 0.9;
       else if (frame <= 30) stage.size = stage.size.map((side) => Math.round(side * 1.04));
       else stage.terrain.maxPixelError *= 0.96;
       stage.camera.getProjectionMatrix(true);
       stage.frame();
       expect(stage.judge().pixels).toBeLessThanOrEqual(1.25 * stage.terrain.maxPixelError);
+    }
+    stage.dispose();
+  });
+
+  test.each(seeds(6))("hurries its morphs when a stroll turns into a dash (seed %i)", async (seed) => {
+    const ground = groundOf("hills", 150, 60, seed);
+    const stage = await Stage.withTerrain(
+      library,
+      ground,
+      { eye: pointOver(ground, 5, 30, 2), target: [99, 0, 0] },
+      { strategy, maxPixelError: 8 },
+    );
+    for (let frame = 1, column = 5; frame <= 48; frame++) {
+      const isDash = frame % 16 > 10;
+      stage.frame({ eye: pointOver(ground, (column += isDash ? 1.5 : 0.1), 30, 2), target: [99, 0, 0] });
+      if (isDash) expect(stage.judge().pixels).toBeLessThanOrEqual(1.25 * 8);
     }
     stage.dispose();
   });

@@ -57,6 +57,10 @@ export class View {
   readonly eyes: Eye[] = [];
   /** @internal */
   readonly frusta: Frustum[] = [];
+  /** @internal The logarithm of this frame's change in magnification, or in the tolerance asked for. */
+  zoomed = 0.5;
+  /** @internal World units, in this frame. */
+  travelled = 0.5;
   /** @internal World units a millisecond, lately. */
   speed = 0.5;
   /** @internal A strategy's own measure, in place of the projected error. */
@@ -181,6 +185,7 @@ export class View {
     let travelled = 0;
     let turned = 0;
     let zoomed = 0;
+    const hadJumped = this.hasJumped;
     this.hasJumped = false;
     for (let i = 0; i < eyes.length; i++) {
       const eye = eyes[i];
@@ -199,6 +204,8 @@ export class View {
         eye.fitGain(0.12);
       }
     }
+    this.zoomed = isNew ? 0 : zoomed;
+    this.travelled = isNew ? 0 : travelled;
     this.hasSwung = turned + zoomed > MARGIN;
     if (hasMoved) this.stir();
     else this.stillMs += deltaMs;
@@ -208,7 +215,8 @@ export class View {
       this.travel += travelled;
       this.turn += turned;
       if (zoomed > 0) this.zoom(zoomed);
-      this.speed += 0.25 * ((this.hasJumped ? this.speed : travelled / deltaMs) - this.speed);
+      // Morphs are paced by the speed, so it rises at once. A single jump is no speed.
+      if (hadJumped || !this.hasJumped) this.speed = max(travelled / deltaMs, 0.8 * this.speed);
       this.spin += 0.1 * ((turned + zoomed) / deltaMs - this.spin);
     }
     if (!this.isAtRest && this.stillMs >= REST_AFTER_MS) this.settle();
