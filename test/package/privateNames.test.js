@@ -10,7 +10,12 @@ const FILES = {
   "index.ts": 'export { Face, type Context } from "./library";',
   "library.ts": `
     import { Base } from "./engine";
-    class Reached { visible = 0; private secret = 0; /** @internal */ inner = 0; }
+    class Reached {
+      /** @internal */
+      inner = 0;
+      private secret = 0;
+      visible = 0;
+    }
     class Returned { result = 0; }
     class Worker {
       constructor(readonly parameter = 0) {}
