@@ -44,6 +44,8 @@ export class Stages {
     }
     this.all.forEach(({ terrain, debug, camera }, i) => {
       const options = lodOptionsOf(settings, strategies[i], heightField, beacons);
+      // New hints have every triangle judged again.
+      if (JSON.stringify(options.hints) === JSON.stringify(terrain.hints)) options.hints = terrain.hints;
       // The old hints may be ones that the new strategy refuses.
       if (terrain.strategy !== options.strategy) terrain.hints = {};
       Object.assign(terrain, options, { isLodFrozen: settings.frozen, lodCameras: settings.frozen ? [pilot] : null });

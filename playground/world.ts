@@ -48,6 +48,7 @@ export class World {
   apply(): void {
     const { settings } = this;
     this.cameras.use(settings.camera, settings.frozen);
+    this.scenery.setFog(this.ground.field, settings.frozen || settings.camera === "orbit");
     this.beacons.apply(settings);
     this.stages.apply(settings, this.cameras, this.beacons.tops);
     this.scenery.sea.setEnabled(

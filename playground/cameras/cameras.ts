@@ -138,12 +138,12 @@ export class Cameras {
     pilot.getViewMatrix(true);
     const forward = pilot.getDirection(Vector3.Forward());
     const reach = Math.max(0.6 * pilot.position.length(), 0.2 * extentOf(field));
-    outside.target = pilot.position.add(forward.scale(0.55 * reach));
+    outside.target = pilot.position.add(forward.scale(0.8 * reach));
     const aspect = this.terrain.getEngine().getScreenAspectRatio();
     Object.assign(outside, {
-      alpha: Math.atan2(-forward.z, -forward.x) + 0.6,
-      beta: 0.9,
-      radius: (3.4 * reach) / Math.min(Math.sqrt(aspect), 1),
+      alpha: Math.atan2(-forward.z, -forward.x) + 0.85,
+      beta: 1.05,
+      radius: (2.7 * reach) / Math.min(Math.sqrt(aspect), 1),
     });
   }
 

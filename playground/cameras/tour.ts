@@ -7,7 +7,7 @@ const { cos, floor, max, PI, sin } = Math;
 
 const STOPS = 48;
 const LAP_SECONDS = 150;
-const FIRST_BEARING = -0.95;
+const FIRST_BEARING = -1.42;
 
 /** A closed flight that swings in over the peaks and out to the coast, clear of the ground. */
 export class Tour {

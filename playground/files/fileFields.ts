@@ -16,7 +16,7 @@ const NUMBERS = {
 };
 const CHOICES = {
   bitDepth: ["RAW bits", [8, 16, 32]],
-  byteOrder: ["RAW byte order", ["little", "big"]],
+  byteOrder: ["RAW order", ["little", "big"]],
   encoding: ["Tile encoding", ["terrain-rgb", "terrarium"]],
   cellUnit: ["Cell unit", ["metres", "feet", "degrees"]],
 } as const;

@@ -37,7 +37,7 @@ export function paint(width: number, height: number, colorAt: (u: number, v: num
 /** All around, by longitude and latitude. It meets the fog's colour at the horizon. */
 export function paintSky(): Painting {
   return paint(2048, 1024, (u, v) => {
-    if (v < 0.5) return HAZE;
+    if (v < 0.5) return blend(HAZE, [30, 62, 92], smoothstep(0.5, 0.41, v));
     const y = -cos(v * PI);
     const x = -cos(2 * PI * u) * sin(v * PI);
     const z = -sin(2 * PI * u) * sin(v * PI);

@@ -91,10 +91,14 @@ export class Scenery {
     // Low hills get no snow.
     const peaks = Math.max(field.maxHeight - shore, 0.02 * extent);
     this.ground.frame.set(1 / field.width, 1 / field.depth, shore, 1 / peaks);
-    this.scene.fogDensity = 0.6 / extent;
     this.sky.scaling.setAll(extent);
     this.sea.scaling.setAll(extent);
     this.sea.position.y = shore;
+  }
+
+  /** Cameras that look from afar get clearer air. */
+  setFog(field: HeightField, isFromAfar: boolean): void {
+    this.scene.fogDensity = (isFromAfar ? 0.22 : 0.55) / extentOf(field);
   }
 
   setLight(field: HeightField, light: Painting): void {

@@ -10,9 +10,9 @@ import { COLORINGS, type DebugColoring } from "./colorings.js";
 import { createOverlayMaterial, PAINT_KIND } from "./overlayMaterial.js";
 
 /** The shader's `look`: white edges on dimmed ground, or dark ones on colours. */
-const WIREFRAME_LOOK = new Vector3(0.22, 0.7, 1);
+const WIREFRAME_LOOK = new Vector3(0.2, 0.75, 1);
 const COLOR_LOOK = new Vector3(1, 0, 0);
-const COLOR_AND_WIREFRAME_LOOK = new Vector3(1, 0.55, 0.04);
+const COLOR_AND_WIREFRAME_LOOK = new Vector3(1, 0.65, 0.04);
 
 /** A copy of a terrain's triangles that share no vertex, so that each can have a colour of its own. */
 export class Overlay {

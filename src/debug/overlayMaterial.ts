@@ -5,6 +5,7 @@ import type { Scene } from "@babylonjs/core/scene.js";
 // `paint` is a triangle's colour, with the number of the corner, 0 to 2, in its last byte.
 // `rim` is the greatest x and the least z of the ground: a tree's square reaches past both.
 // `look` is how opaque the colour is, how opaque the edges are, and how light they are.
+// The edges of tiny triangles fade, or they would be all that shows.
 
 const GLSL = {
   vertexSource: `attribute vec3 position;
@@ -27,8 +28,9 @@ varying vec3 vPaint;
 varying vec3 vCorner;
 void main() {
   vec3 normal = normalize(cross(normalize(dFdx(vPlace)), normalize(dFdy(vPlace))));
-  vec3 toEdges = vCorner / max(fwidth(vCorner), 1e-6);
-  float edge = look.y * max(1.0 - min(toEdges.x, min(toEdges.y, toEdges.z)), 0.0);
+  vec3 perPixel = max(fwidth(vCorner), 1e-6);
+  vec3 toEdges = vCorner / perPixel;
+  float edge = look.y / (1.0 + 1.5 * length(perPixel)) * max(1.0 - min(toEdges.x, min(toEdges.y, toEdges.z)), 0.0);
   if (vPlace.x > rim.x || vPlace.z < rim.y) discard;
   vec3 face = vPaint * (0.55 + 0.5 * abs(dot(normal, vec3(-0.55, 0.78, -0.3))));
   float alpha = mix(look.x, 1.0, edge);
@@ -60,8 +62,9 @@ fn main(input: FragmentInputs) -> FragmentOutputs {
   let place = fragmentInputs.vPlace;
   let look = uniforms.look;
   let normal = normalize(cross(normalize(dpdx(place)), normalize(dpdy(place))));
-  let toEdges = fragmentInputs.vCorner / max(fwidth(fragmentInputs.vCorner), vec3f(1e-6));
-  let edge = look.y * max(1.0 - min(toEdges.x, min(toEdges.y, toEdges.z)), 0.0);
+  let perPixel = max(fwidth(fragmentInputs.vCorner), vec3f(1e-6));
+  let toEdges = fragmentInputs.vCorner / perPixel;
+  let edge = look.y / (1.0 + 1.5 * length(perPixel)) * max(1.0 - min(toEdges.x, min(toEdges.y, toEdges.z)), 0.0);
   if (place.x > uniforms.rim.x || place.z < uniforms.rim.y) { discard; }
   let face = fragmentInputs.vPaint * (0.55 + 0.5 * abs(dot(normal, vec3f(-0.55, 0.78, -0.3))));
   let alpha = mix(look.x, 1.0, edge);
