@@ -12,7 +12,7 @@ const SIDES = [0, 1, 2, 3];
 
 /** The near and then the far corners of a view, in the terrain's space. It is cut short where the ground ends. */
 function cornersOf(view: CameraView, terrain: TerrainLodMesh): Vector3[] {
-  const toView = Matrix.FromArray([...view.localToView.subarray(0, 15), 1]);
+  const toView = Matrix.FromArray(view.localToView);
   const toLocal = Matrix.Invert(toView);
   const depths = terrain.getBoundingInfo().boundingBox.vectors.map((v) => Vector3.TransformCoordinates(v, toView).z);
   const far = Math.max(Math.min(view.far, Math.max(...depths)), view.near);

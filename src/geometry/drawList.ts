@@ -43,22 +43,28 @@ export class DrawList {
     return this.visible.indices;
   }
 
+  /** Whether the next frame has packing to do even if nothing changes. */
+  get isUnfinished(): boolean {
+    return this.visible.isUnfinished || (this.end > this.visibleEnd && this.hidden.isUnfinished);
+  }
+
   /**
    * Culls, and packs the triangles in view if they changed.
    * @param trims whether to cull single triangles at the edge of the view, and not only whole runs
+   * @param isTimed whether sorting into strips may be left for later frames
    */
-  update(frusta: readonly Frustum[], haveMoved: boolean, trims: boolean): void {
+  update(frusta: readonly Frustum[], haveMoved: boolean, trims: boolean, isTimed: boolean): void {
     const { triangles, visible } = this;
     const trimmers = trims && frusta.length > 0 ? frusta : undefined;
     const hasNewRuns = (haveMoved || triangles.hasChange) && frusta.length > 0 && this.culling.label(frusta);
     const hasNewTrim = trimmers !== this.trimmers || (trims && (haveMoved || triangles.hasChange));
-    const isStale = hasNewRuns || hasNewTrim || triangles.hasVisibleChange || visible.isRimSliding;
-    if (isStale || triangles.hasChange || this.hidden.isRimSliding) this.hasHidden = false;
+    const isStale = hasNewRuns || hasNewTrim || triangles.hasVisibleChange || visible.isUnfinished;
+    if (isStale || triangles.hasChange || this.hidden.isUnfinished) this.hasHidden = false;
     triangles.hasChange = triangles.hasVisibleChange = false;
     this.rimWriter.frame++;
     if (!isStale) return;
     this.trimmers = trimmers;
-    visible.update(trimmers);
+    visible.update(trimmers, isTimed);
     this.end = this.visibleEnd = visible.end;
     triangles.drawnCount = visible.end / 3;
     this.version++;
@@ -69,7 +75,7 @@ export class DrawList {
     const { visible, hidden } = this;
     if (this.hasHidden) return;
     this.hasHidden = true;
-    hidden.update(this.trimmers);
+    hidden.update(this.trimmers, true);
     visible.reserve(hidden.end);
     visible.indices.set(hidden.indices.subarray(0, hidden.end), visible.end);
     this.end = visible.end + hidden.end;

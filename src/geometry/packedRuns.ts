@@ -8,6 +8,8 @@ import { sortIntoStrips } from "./strips.js";
 import type { TriangleList } from "./triangleList.js";
 
 const RUN_INDICES = 3 * RUN_LENGTH;
+/** About a third of a millisecond's worth. */
+const SORTS_A_FRAME = 128;
 
 /**
  * The indices of the runs in view, or of those out of it, packed together. Runs that changed or left are squeezed out,
@@ -17,8 +19,8 @@ export class PackedRuns {
   /** A new array replaces this when it grows. */
   indices = new Uint32Array(16 * RUN_INDICES);
   end = 0;
-  /** Whether it holds triangles that are cut at the rim in mid-morph, and so must be updated next frame too. */
-  isRimSliding = false;
+  /** Whether it must be updated next frame too: it has triangles cut at the rim in mid-morph, or runs yet to be sorted. */
+  isUnfinished = false;
 
   private readonly triangles: TriangleList;
   private readonly runs: Runs;
@@ -28,6 +30,7 @@ export class PackedRuns {
   private readonly flag: number;
   /** Pairs of a run and the count of its indices, in the order of `indices`. */
   private readonly entries = new IntStack();
+  private sortsLeft = 0;
   private readonly isSeen = new Uint8Array(RUN_LENGTH);
 
   constructor(triangles: TriangleList, rimWriter: RimWriter, holdsVisible: boolean) {
@@ -39,8 +42,9 @@ export class PackedRuns {
   }
 
   /** With `trimmers`, runs at the edge of their view are divided between the two lists triangle by triangle. */
-  update(trimmers: readonly Frustum[] | undefined): void {
-    this.isRimSliding = false;
+  update(trimmers: readonly Frustum[] | undefined, isTimed: boolean): void {
+    this.isUnfinished = false;
+    this.sortsLeft = isTimed ? SORTS_A_FRAME : 2 ** 29;
     this.dropStale(trimmers !== undefined);
     const { chain, groups, firstRunOf, flags } = this.runs;
     const { next, labels } = chain;
@@ -72,6 +76,8 @@ export class PackedRuns {
     const { items, size } = this.entries;
     const { flags, chain } = this.runs;
     const { labels } = chain;
+    const { needsSorting } = this.triangles;
+    let resorts = this.sortsLeft >> 1;
     let kept = 0;
     // indices[from, read) is a stretch of kept runs that has yet to move down to `to`.
     let to = 0;
@@ -79,7 +85,11 @@ export class PackedRuns {
     let read = 0;
     for (let i = 0; i < size; i += 2) {
       const run = items[i];
-      if (flags[run] & flag && (labels[run] !== OUT) === holdsVisible && !(trims && labels[run] === DONT_KNOW)) {
+      const isCurrent =
+        flags[run] & flag && (labels[run] !== OUT) === holdsVisible && !(trims && labels[run] === DONT_KNOW);
+      const isUnsorted = needsSorting && !(flags[run] & IS_SORTED);
+      if (isCurrent && !(isUnsorted && resorts-- > 0)) {
+        if (isUnsorted) this.isUnfinished = true;
         items[kept++] = run;
         read += items[kept++] = items[i + 1];
         continue;
@@ -115,12 +125,17 @@ export class PackedRuns {
     }
     this.entries.push(run);
     this.entries.push(this.end - start);
-    if (rimWriter.hasCutSliding) this.isRimSliding = true;
+    if (rimWriter.hasCutSliding) this.isUnfinished = true;
     else if (!trimmers) runs.flags[run] |= this.flag;
   }
 
+  /** The corners in the order of strips or, once the frame's sorting is used up, as they are. */
   private sorted(run: number): Uint32Array {
     const { runs } = this;
+    if (!(runs.flags[run] & IS_SORTED) && this.sortsLeft-- <= 0) {
+      this.isUnfinished = true;
+      return runs.corners;
+    }
     if (runs.sortedCorners.length < runs.corners.length)
       runs.sortedCorners = grown(runs.sortedCorners, runs.corners.length);
     if (!(runs.flags[run] & IS_SORTED))

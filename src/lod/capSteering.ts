@@ -52,10 +52,11 @@ export class CapSteering {
 
   /** Steers by the load of a mesh that is within the cap, and that has caught up with the tolerance. */
   steer(isAtRest: boolean): void {
+    this.raisesInARow = 0;
+    if (!this.binds) return;
     const { least, aim, most } = isAtRest ? RESTING : MOVING;
     const { load, tolerance } = this;
-    this.raisesInARow = 0;
-    if (!this.binds || (load >= least && load <= most)) return;
+    if (load >= least && load <= most) return;
     // In motion, merges answer late, so small errors get gentler steps.
     const step = isAtRest || load < 0.7 ? sqrt(load / aim) : sqrt(sqrt(load / aim));
     const next = min(max(tolerance * max(step, 0.1), this.wanted), COARSEST_TOLERANCE);

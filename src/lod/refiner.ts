@@ -16,6 +16,9 @@ import { View } from "./view/view.js";
 
 const { max } = Math;
 
+/** The rest of the time budget is for culling and packing what the strategy has changed. */
+const REFINING_SHARE = 0.88;
+
 /** What a frame is asked for. */
 export interface FrameRequest {
   /** Usable cameras only. */
@@ -159,7 +162,9 @@ export class Refiner implements StrategyContext {
 
   private refine(timeBudgetMs: number): void {
     const { view, steering, budget, vertices, strategy } = this;
-    budget.start(timeBudgetMs);
+    budget.start(REFINING_SHARE * timeBudgetMs);
+    // Packing a wholly new view takes a while, and done first, it counts against the budget.
+    if (budget.isTimed && (view.hasJumped || view.hasSwung)) this.draw();
     this.hasCaughtUp = this.updateStrategy();
     budget.stop();
     const isBlocked = budget.wasFull && budget.isFull;
@@ -179,7 +184,8 @@ export class Refiner implements StrategyContext {
     }
     const isFinal =
       steering.tolerance === view.tolerance && (this.hasCaughtUp || view.tolerance === COARSEST_TOLERANCE);
-    this.isSettled = isFinal && view.isAtRest && !strategy.isBusy && !vertices.isMorphing;
+    this.isSettled =
+      isFinal && view.isAtRest && !strategy.isBusy && !vertices.isMorphing && !this.drawList.isUnfinished;
   }
 
   private updateStrategy(): boolean {
@@ -196,7 +202,7 @@ export class Refiner implements StrategyContext {
 
   private draw(): void {
     const { view } = this;
-    this.drawList.update(view.frusta, this.hasMoved, view.isAtRest || view.isTight);
+    this.drawList.update(view.frusta, this.hasMoved, view.isAtRest || view.isTight, this.budget.isTimed);
     this.hasMoved = false;
     this.measureLoad();
   }

@@ -1,7 +1,7 @@
 import type { StrategyContext } from "./strategy.js";
 
 /** In each stage, the least priority that may split, in tolerances. Ground out of view counts for a quarter. */
-const BARS = [64, 16, 5, 2, 0.8, 0];
+const BARS = [64, 16, 5, 2, 1, 0];
 const AFTER_A_TURN = BARS.indexOf(2);
 const LAST = BARS.length - 1;
 

@@ -14,7 +14,7 @@ export interface TerrainStats {
   triangles: number;
   /**
    * Once settled, a true bound on the error in view, in pixels. Before that, the tolerance in force, or the worst error
-   * known to be waiting for its turn. It is above `maxPixelError` when the cap or the time budget holds detail back.
+   * found in a frame that could not finish its work. It is above `maxPixelError` when the cap or the time budget holds detail back.
    */
   pixelError: number;
   /** The time that refining, culling and packing took. */
@@ -137,7 +137,12 @@ export class TerrainLod {
     const { strategy, view, drawList, isSettled } = this.refiner;
     stats.triangles = drawList.visibleEnd / 3;
     stats.isSettled = isSettled && !this.successor;
-    if (this.hasFirstFrame) stats.pixelError = max(strategy.pixelError, isSettled ? 0 : view.tolerance);
+    if (this.hasFirstFrame)
+      stats.pixelError = max(
+        strategy.pixelError,
+        isSettled ? 0 : view.tolerance,
+        this.refiner.hasCaughtUp ? 0 : view.worstFound,
+      );
     stats.splits = refiner.strategy.splits - splits;
     stats.merges = refiner.strategy.merges - merges;
     stats.updateMs = performance.now() - startMs;

@@ -73,7 +73,7 @@ export class Alarms {
     this.blocksLeft = this.blockCount;
     if (view.eyes.length === 0) return;
     const isFarFromOrigin =
-      view.travel - this.travelOrigin > 4096 * view.eyes[0].cellScale || view.turn - this.turnOrigin > 1024;
+      view.travel - this.travelOrigin > 32_768 * view.eyes[0].cellScale || view.turn - this.turnOrigin > 1024;
     if (isFarFromOrigin) this.moveOrigins();
   }
 

@@ -1,7 +1,7 @@
 /** A camera as the terrain sees it, free of any engine's conventions. */
 export class CameraView {
   /** From the terrain's local space to the camera's, where +x is right, +y up and +z forward. Row vectors, 4 x 4. */
-  readonly localToView = new Float64Array(16);
+  readonly localToView = new Float64Array(16).fill(1, 15);
   isOrthographic = false;
   /** The edges of the view: at z = 1 for a perspective camera, and at any z for an orthographic one. */
   left = -0.5;

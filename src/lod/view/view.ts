@@ -10,9 +10,7 @@ const { abs, log, max, min } = Math;
 const REST_AFTER_MS = 200;
 /** In motion, a priority may pass the tolerance by this much before it is noticed. At rest, all are measured again. */
 const DRIFT = 1.12;
-/** So that it is not looked at again and again on its way there, a node in motion that has come this close splits early. */
-const EARLY = 0.9;
-/** A node merges once its priority is under this share of what splits it, and is noticed by this share of that. */
+/** A node merges once its priority is under this share of the tolerance, and is noticed by this share of that. */
 const MERGE_BELOW = 0.93;
 const MERGE_NOTICED = 0.85;
 
@@ -59,6 +57,8 @@ export class View {
   readonly frusta: Frustum[] = [];
   /** @internal The logarithm of this frame's change in magnification, or in the tolerance asked for. */
   zoomed = 0.5;
+  /** @internal The greatest error in view that this frame has found too coarse. */
+  worstFound = 0.5;
   /** @internal World units, in this frame. */
   travelled = 0.5;
   /** @internal World units a millisecond, lately. */
@@ -102,7 +102,10 @@ export class View {
 
   /** Whether the node should split. If not, sets `travelDue` and `turnDue`. */
   wantsSplit(): boolean {
-    if (this.priority > this.splitAbove) return true;
+    if (this.priority > this.tolerance) {
+      if (this.isInView) this.worstFound = max(this.worstFound, this.priority);
+      return true;
+    }
     const { eyes, expectsZoom, speed, spin } = this;
     const perLimit = 1 / (DRIFT * this.tolerance);
     let travel = Infinity;
@@ -149,17 +152,13 @@ export class View {
       need = max(need, eye.priority, keepsSpare ? eye.priorityInCorner : 0);
       scale = min(scale, eye.clearance, eye.distance);
     }
-    const mergeBelow = MERGE_BELOW * this.splitAbove;
+    const mergeBelow = MERGE_BELOW * this.tolerance;
     if (need < mergeBelow) return true;
     // A late merge costs only triangles, so these are estimates and not bounds.
     const slack = need / (MERGE_NOTICED * mergeBelow) - 1;
     this.travelDue = this.travel + scale * (this.shedsUnseen ? min(slack, 0.5) : min(slack, 2));
     this.turnDue = this.turn + (this.expectsZoom ? min(slack / 2, 0.4) : Infinity);
     return false;
-  }
-
-  private get splitAbove(): number {
-    return this.isAtRest || this.isTight ? this.tolerance : EARLY * this.tolerance;
   }
 
   /** @internal The most that the last measured node's priority can become by turning alone. */
@@ -206,6 +205,7 @@ export class View {
     }
     this.zoomed = isNew ? 0 : zoomed;
     this.travelled = isNew ? 0 : travelled;
+    this.worstFound = 0;
     this.hasSwung = turned + zoomed > MARGIN;
     if (hasMoved) this.stir();
     else this.stillMs += deltaMs;
