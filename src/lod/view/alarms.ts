@@ -3,152 +3,161 @@ import type { View } from "./view.js";
 
 const { min } = Math;
 
-const BLOCK_SHIFT = 3;
-const BLOCK = 1 << BLOCK_SHIFT;
+/** A block is 8 nodes, and a shelf 8 blocks. */
+const SHIFT = 3;
+const WIDTH = 1 << SHIFT;
 const BLOCKS_A_BATCH = 64;
 /** A set alarm's travel is always finite, since every eye has a leash. */
 const UNSET = Infinity;
 const RINGING = -Infinity;
 
 /**
- * An alarm for each node, which rings when either of the view's odometers passes its setting. Each block of 8 nodes
- * keeps its earliest settings, so a frame looks only into the blocks where something is due, and in memory order.
+ * An alarm for each node, which rings when either of the view's odometers passes its setting. Blocks of nodes, and
+ * shelves of blocks, keep their earliest settings. So a frame looks only where something is due, and in memory order.
  */
 export class Alarms {
   /** The nodes that `collect` found ringing. */
-  readonly batch = new Int32Array(BLOCKS_A_BATCH * BLOCK);
+  readonly batch = new Int32Array((BLOCKS_A_BATCH + WIDTH) * WIDTH);
+
   private readonly view: View;
-  /** (travel, turn) for each node and for each block, counted from the origins below, which keeps float32 precise. */
-  private settings = new Float32Array(0);
-  private earliest = new Float32Array(0);
+  /** Pairs of (travel, turn), counted from the origins below, which keeps float32 precise. */
+  private nodes = new Float32Array(0);
+  private blocks = new Float32Array(0);
+  private shelves = new Float32Array(0);
   private travelOrigin = 0.5;
   private turnOrigin = 0.5;
-  private blockCount = 0;
-  /** The block that the round looks at next, and how many it has yet to look at. */
-  private block = 0;
-  private blocksLeft = 0;
-  private readonly dueBlocks = new Int32Array(BLOCKS_A_BATCH);
+  private shelfCount = 0;
+  /** The shelf that the round looks at next, and how many it has yet to look at. */
+  private shelf = 0;
+  private shelvesLeft = 0;
+  private readonly dueBlocks = new Int32Array(BLOCKS_A_BATCH + WIDTH);
 
   constructor(view: View) {
     this.view = view;
   }
 
+  /** How many nodes there is room for. */
+  get extent(): number {
+    return this.shelfCount << (2 * SHIFT);
+  }
+
+  /** Whether the round has looked at every shelf. */
+  get isRoundOver(): boolean {
+    return this.shelvesLeft === 0;
+  }
+
   /** Sets a node's alarm for the view's last verdict. */
   set(node: number): void {
-    const { view } = this;
-    const block = node >> BLOCK_SHIFT;
-    if (block >= this.blockCount) this.makeRoom(block);
-    const { settings, earliest } = this;
-    const travel = (settings[2 * node] = view.travelDue - this.travelOrigin);
-    const turn = (settings[2 * node + 1] = view.turnDue - this.turnOrigin);
-    earliest[2 * block] = min(earliest[2 * block], travel);
-    earliest[2 * block + 1] = min(earliest[2 * block + 1], turn);
+    if (node >= this.extent) this.makeRoom(node);
+    this.nodes[2 * node] = this.view.travelDue - this.travelOrigin;
+    this.nodes[2 * node + 1] = this.view.turnDue - this.turnOrigin;
+    passUp(this.nodes, node, this.blocks);
+    passUp(this.blocks, node >> SHIFT, this.shelves);
   }
 
   unset(node: number): void {
-    if (node >> BLOCK_SHIFT < this.blockCount) this.settings[2 * node] = this.settings[2 * node + 1] = UNSET;
+    if (node < this.extent) this.nodes[2 * node] = this.nodes[2 * node + 1] = UNSET;
   }
 
   ring(node: number): void {
-    const block = node >> BLOCK_SHIFT;
-    if (block >= this.blockCount) this.makeRoom(block);
-    this.settings[2 * node] = this.earliest[2 * block] = RINGING;
+    if (node >= this.extent) this.makeRoom(node);
+    this.nodes[2 * node] = this.blocks[2 * (node >> SHIFT)] = this.shelves[2 * (node >> (2 * SHIFT))] = RINGING;
   }
 
   /** Rings the set alarms of up to `count` nodes from `first` on. Returns where to go on, or `NONE` at the end. */
   ringSome(first: number, count: number): number {
-    const end = min(first + count, this.blockCount << BLOCK_SHIFT);
-    for (let node = first; node < end; node++) if (this.settings[2 * node] !== UNSET) this.ring(node);
-    return end < this.blockCount << BLOCK_SHIFT ? end : NONE;
+    const end = min(first + count, this.extent);
+    for (let node = first; node < end; node++) if (this.nodes[2 * node] !== UNSET) this.ring(node);
+    return end < this.extent ? end : NONE;
   }
 
-  /** How many nodes there is room for. */
-  get extent(): number {
-    return this.blockCount << BLOCK_SHIFT;
-  }
-
-  /** Starts a round of the blocks, from wherever the last one stopped. */
+  /** Starts a round of the shelves, from wherever the last one stopped. */
   beginRound(): void {
-    const { view } = this;
-    this.blocksLeft = this.blockCount;
-    if (view.eyes.length === 0) return;
-    const isFarFromOrigin =
-      view.travel - this.travelOrigin > 32_768 * view.eyes[0].cellScale || view.turn - this.turnOrigin > 1024;
-    if (isFarFromOrigin) this.moveOrigins();
-  }
-
-  /** Whether the round has looked at every block. */
-  get isRoundOver(): boolean {
-    return this.blocksLeft === 0;
+    const { travel, turn, eyes } = this.view;
+    this.shelvesLeft = this.shelfCount;
+    if (eyes.length === 0) return;
+    if (travel - this.travelOrigin > 32_768 * eyes[0].cellScale || turn - this.turnOrigin > 1024) this.moveOrigins();
   }
 
   /** Fills `batch` with some more of the round's ringing nodes, unsets their alarms, and returns how many there are. */
   collect(): number {
-    const { settings, earliest, dueBlocks, batch } = this;
+    const { shelves, dueBlocks, shelfCount } = this;
     const travel = this.view.travel - this.travelOrigin;
     const turn = this.view.turn - this.turnOrigin;
-    const dueCount = this.findDueBlocks();
-    prefetch(settings, dueBlocks, dueCount, 2 * BLOCK);
+    let { shelf, shelvesLeft } = this;
+    let dueCount = 0;
+    for (
+      ;
+      shelvesLeft > 0 && dueCount < BLOCKS_A_BATCH;
+      shelvesLeft--, shelf = shelf + 1 < shelfCount ? shelf + 1 : 0
+    ) {
+      if (shelves[2 * shelf] < travel || shelves[2 * shelf + 1] < turn)
+        dueCount = this.takeDue(this.blocks, shelves, shelf, dueBlocks, dueCount);
+    }
+    this.shelf = shelf;
+    this.shelvesLeft = shelvesLeft;
+
+    prefetch(this.nodes, dueBlocks, dueCount, 2 * WIDTH);
     let count = 0;
     for (let i = 0; i < dueCount; i++) {
-      const block = dueBlocks[i];
-      let earliestTravel = UNSET;
-      let earliestTurn = UNSET;
-      for (let node = block << BLOCK_SHIFT, end = node + BLOCK; node < end; node++) {
-        const nodeTravel = settings[2 * node];
-        const nodeTurn = settings[2 * node + 1];
-        if (nodeTravel < travel || nodeTurn < turn) {
-          batch[count++] = node;
-          settings[2 * node] = settings[2 * node + 1] = UNSET;
-        } else {
-          earliestTravel = min(earliestTravel, nodeTravel);
-          earliestTurn = min(earliestTurn, nodeTurn);
-        }
-      }
-      earliest[2 * block] = earliestTravel;
-      earliest[2 * block + 1] = earliestTurn;
+      count = this.takeDue(this.nodes, this.blocks, dueBlocks[i], this.batch, count);
+      passUp(this.blocks, dueBlocks[i], shelves);
     }
     return count;
   }
 
   clear(): void {
-    this.settings.fill(UNSET);
-    this.earliest.fill(UNSET);
-    this.blockCount = this.block = this.blocksLeft = 0;
+    for (const settings of [this.nodes, this.blocks, this.shelves]) settings.fill(UNSET);
+    this.shelfCount = this.shelf = this.shelvesLeft = 0;
   }
 
-  private findDueBlocks(): number {
-    const { earliest, dueBlocks } = this;
+  /** Appends the members of a group that are due to `list` and unsets them. The group gets the earliest of the rest. */
+  private takeDue(members: Float32Array, groups: Float32Array, group: number, list: Int32Array, start: number): number {
     const travel = this.view.travel - this.travelOrigin;
     const turn = this.view.turn - this.turnOrigin;
-    const first = this.block < this.blockCount ? this.block : 0;
-    const end = min(this.blockCount, first + this.blocksLeft);
-    let count = 0;
-    let block = first;
-    for (; block < end && count < BLOCKS_A_BATCH; block++) {
-      if (earliest[2 * block] < travel || earliest[2 * block + 1] < turn) dueBlocks[count++] = block;
+    let count = start;
+    let earliestTravel = UNSET;
+    let earliestTurn = UNSET;
+    for (let member = group << SHIFT, end = member + WIDTH; member < end; member++) {
+      const memberTravel = members[2 * member];
+      const memberTurn = members[2 * member + 1];
+      if (memberTravel < travel || memberTurn < turn) {
+        list[count++] = member;
+        members[2 * member] = members[2 * member + 1] = UNSET;
+      } else {
+        earliestTravel = min(earliestTravel, memberTravel);
+        earliestTurn = min(earliestTurn, memberTurn);
+      }
     }
-    this.block = block;
-    this.blocksLeft -= block - first;
+    groups[2 * group] = earliestTravel;
+    groups[2 * group + 1] = earliestTurn;
     return count;
   }
 
   private moveOrigins(): void {
     const { travel, turn } = this.view;
-    for (const values of [this.settings, this.earliest]) {
-      for (let at = 0; at < values.length; at += 2) {
-        values[at] -= travel - this.travelOrigin;
-        values[at + 1] -= turn - this.turnOrigin;
+    for (const settings of [this.nodes, this.blocks, this.shelves]) {
+      for (let at = 0; at < settings.length; at += 2) {
+        settings[at] -= travel - this.travelOrigin;
+        settings[at + 1] -= turn - this.turnOrigin;
       }
     }
     this.travelOrigin = travel;
     this.turnOrigin = turn;
   }
 
-  private makeRoom(block: number): void {
-    this.blockCount = block + 1;
-    if (2 * block < this.earliest.length) return;
-    this.earliest = grown(this.earliest, 4 * this.blockCount, UNSET);
-    this.settings = grown(this.settings, BLOCK * this.earliest.length, UNSET);
+  private makeRoom(node: number): void {
+    this.shelfCount = (node >> (2 * SHIFT)) + 1;
+    if (2 * this.shelfCount <= this.shelves.length) return;
+    this.shelves = grown(this.shelves, 4 * this.shelfCount, UNSET);
+    this.blocks = grown(this.blocks, WIDTH * this.shelves.length, UNSET);
+    this.nodes = grown(this.nodes, WIDTH * this.blocks.length, UNSET);
   }
+}
+
+/** Makes a group no later than one of its members. */
+function passUp(members: Float32Array, member: number, groups: Float32Array): void {
+  const at = 2 * (member >> SHIFT);
+  groups[at] = min(groups[at], members[2 * member]);
+  groups[at + 1] = min(groups[at + 1], members[2 * member + 1]);
 }
