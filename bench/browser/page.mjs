@@ -35,8 +35,8 @@ function drawStops({ poses, stops }, leadIn, errorOf) {
   });
 }
 
-export async function drawTerrain({ strategy, anisotropy }, flights, frames) {
-  await addTerrain(newStage(), { heightField, strategy });
+export async function drawTerrain({ anisotropy, ...options }, flights, frames) {
+  await addTerrain(newStage(), { heightField, ...options });
   if (anisotropy) stage.terrain.normalTexture.anisotropicFilteringLevel = anisotropy;
   // A software renderer compiles a texture's sampler when a pixel first reads it.
   stage.wholeFrame(posesOf(ground, flights[0], 1)[0]);

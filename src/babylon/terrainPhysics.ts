@@ -12,6 +12,7 @@ import type { Scene } from "@babylonjs/core/scene.js";
 import { check } from "../field/checks.js";
 import { TiledShape } from "./physicsTiles.js";
 import { TerrainGround } from "./terrainGround.js";
+import type { TerrainLodMesh } from "./terrainLodMesh.js";
 
 /** The surface of a terrain's physics body. The names and defaults are `PhysicsAggregate`'s. */
 export interface TerrainPhysicsOptions {
@@ -95,7 +96,7 @@ class TerrainBody extends PhysicsBody {
  * CreateTerrainPhysicsBody(terrain, { friction: 0.8 });
  * ```
  */
-export function CreateTerrainPhysicsBody(terrain: TerrainGround, options: TerrainPhysicsOptions = {}): PhysicsBody {
+export function CreateTerrainPhysicsBody(terrain: TerrainLodMesh, options: TerrainPhysicsOptions = {}): PhysicsBody {
   check(terrain instanceof TerrainGround && !terrain.isDisposed(), "terrain", "a live TerrainLodMesh", terrain);
   const { friction = 0.2, restitution = 0.2 } = options;
   for (const [name, value] of Object.entries({ friction, restitution })) {
