@@ -94,10 +94,15 @@ export class Refiner implements StrategyContext {
     if (!this.isSettled) this.refine(request.timeBudgetMs);
   }
 
-  /** A frame with no camera to refine for: morphs run out, and edits show. */
-  idle(request: FrameRequest): void {
-    this.vertices.advance(request.deltaMs);
-    this.draw();
+  /** A frame with no camera to refine for: morphs run out, edits show, and the cap holds for the last cameras. */
+  idle({ deltaMs, maxTriangles }: FrameRequest): void {
+    this.vertices.advance(deltaMs);
+    if (!this.isSettled) this.draw();
+    if (this.drawList.visibleEnd <= 3 * maxTriangles || this.view.eyes.length === 0) return;
+    this.budget.maxTriangles = maxTriangles;
+    this.measureLoad();
+    this.shed();
+    this.hasCaughtUp = this.isSettled = false;
   }
 
   /** Whether the mesh is as fine as the settings allow, though it may not be settled. */

@@ -191,6 +191,20 @@ describe.each(STRATEGIES)("%s", (strategy) => {
     expectWithinTolerance(gpu.draws[0], stage.camera);
   });
 
+  test.each([2, 60])("a frozen terrain keeps to a cap of %i, through edits too", (cap) => {
+    terrain.isLodFrozen = true;
+    terrain.maxTriangles = cap;
+    for (let frame = 0; frame < 6; frame++) {
+      if (frame % 2) stage.edit({ column: 15 * frame, row: 0, columns: 9, rows: 70 }, (height) => height + 15);
+      stage.frame();
+      expect(stage.submitted).toBeLessThanOrEqual(cap);
+      expect(stage.judge().faults).toEqual([]);
+    }
+    Object.assign(terrain, { isLodFrozen: false, maxTriangles: 500_000 });
+    stage.settle();
+    expectWithinTolerance(gpu.draws[0], stage.camera);
+  });
+
   test("wireframe and points follow the mesh, and no drawing builds the whole terrain's data", () => {
     for (const name of ["getIndices", "getVerticesData", "getTotalIndices"]) {
       terrain[name] = () => expect(name).toBe("never called");
