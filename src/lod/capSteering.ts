@@ -25,6 +25,9 @@ export class CapSteering {
   /** A tolerance known to be too fine for the cameras where they rest. Staying above it ends any swing back and forth. */
   private tooFine = 0.5;
   private raisesInARow = 0;
+  /** The load that the last step started from, and how many steps at rest have not changed it. */
+  private steeredLoad = 0.5;
+  private vainSteps = 0;
 
   /** Whether the cap, and not `wanted`, sets the tolerance. */
   get binds(): boolean {
@@ -59,7 +62,11 @@ export class CapSteering {
     if (load >= least && load <= most) return;
     // In motion, merges answer late, so small errors get gentler steps.
     const step = isAtRest || load < 0.7 ? sqrt(load / aim) : sqrt(sqrt(load / aim));
-    const next = min(max(tolerance * max(step, 0.1), this.wanted), COARSEST_TOLERANCE);
+    // The next split can be many powers of ten away, so steps that change nothing grow.
+    this.vainSteps = isAtRest && load === this.steeredLoad ? this.vainSteps + 1 : 0;
+    this.steeredLoad = load;
+    const grown = this.vainSteps > 0 ? step ** (1 + this.vainSteps) : step;
+    const next = min(max(tolerance * max(grown, 0.1), this.wanted), COARSEST_TOLERANCE);
     if (!isAtRest || next > this.tooFine * 1.005) this.tolerance = next;
     else if (tolerance > this.tooFine * 1.01) this.tolerance = sqrt(tolerance * this.tooFine);
   }

@@ -232,3 +232,14 @@ describe.each(STRATEGIES)("%s", (strategy) => {
     fresh.dispose();
   });
 });
+
+test.each([1, 3])("settles soon where the next split is far below a capped tolerance (seed %i)", async (seed) => {
+  const ground = groundOf("hills", 34, 60, seed);
+  const poseAt = (frame) => flightPose(ground, frame, { lift: 5 });
+  const stage = await Stage.withTerrain(library, ground, poseAt(0), { strategy: "diamond", maxTriangles: 20 });
+  for (let frame = 0; frame < 9; frame++) stage.frame(poseAt(frame));
+  expect(stage.settle()).toBeLessThan(150);
+  expect(stage.submitted).toBeLessThanOrEqual(20);
+  expect(stage.judge().faults).toEqual([]);
+  stage.dispose();
+});
