@@ -56,7 +56,8 @@ export class TerrainLod {
 
   private currentSettings: LodSettings;
   private successor: { refiner: Refiner; preparation: Steps | undefined; frames: number } | undefined;
-  private drawnStrategy: LodSettings["strategy"];
+  /** None after a frame has thrown, until a new mesh has taken over. */
+  private drawnStrategy: LodSettings["strategy"] | undefined;
   private hasFirstFrame = false;
   private isMorphingOnCpu = false;
   private readonly edits: Area[] = [];
@@ -91,8 +92,7 @@ export class TerrainLod {
     if (settings.strategy === this.drawnStrategy) {
       this.successor = undefined;
     } else if (settings.strategy !== this.currentSettings.strategy) {
-      const refiner = new Refiner(this.field, factoryOf(settings.strategy));
-      this.successor = { refiner, preparation: refiner.strategy.prepare(), frames: 0 };
+      this.startSuccessor(settings);
     }
     this.currentSettings = settings;
     this.stats.isSettled = false;
@@ -125,12 +125,21 @@ export class TerrainLod {
     request.morphDurationMs = settings.morphDurationMs;
     request.timeBudgetMs = this.successor ? settings.timeBudgetMs / 2 : settings.timeBudgetMs;
 
-    if (this.edits.length > 0) this.followEdits();
-    if (cameras.length === 0) refiner.idle(request);
-    else if (this.successor && (!this.hasFirstFrame || settings.timeBudgetMs === Infinity)) this.handOverAtOnce();
-    else if (!this.hasFirstFrame) refiner.complete(request);
-    else refiner.step(request);
-    if (this.successor && cameras.length > 0) this.advanceSuccessor(startMs + settings.timeBudgetMs);
+    try {
+      if (!this.drawnStrategy && !this.successor) this.startSuccessor(settings);
+      if (this.edits.length > 0) this.followEdits();
+      if (cameras.length === 0) refiner.idle(request);
+      else if (this.successor && (!this.hasFirstFrame || settings.timeBudgetMs === Infinity)) this.handOverAtOnce();
+      else if (!this.hasFirstFrame) refiner.complete(request);
+      else refiner.step(request);
+      if (this.successor && cameras.length > 0) this.advanceSuccessor(startMs + settings.timeBudgetMs);
+    } catch (error) {
+      // A strategy that threw may be halfway through a change, so the next frame starts afresh.
+      this.drawnStrategy = this.successor = undefined;
+      this.hasFirstFrame = false;
+      this.edits.length = 0;
+      throw error;
+    }
     this.hasFirstFrame ||= cameras.length > 0;
 
     const { stats } = this;
@@ -170,6 +179,11 @@ export class TerrainLod {
       if (this.successor && !this.successor.preparation) this.successor.refiner.refresh(area, true);
     }
     this.edits.length = 0;
+  }
+
+  private startSuccessor({ strategy }: LodSettings): void {
+    const refiner = new Refiner(this.field, factoryOf(strategy));
+    this.successor = { refiner, preparation: refiner.strategy.prepare(), frames: 0 };
   }
 
   private handOverAtOnce(): void {

@@ -86,6 +86,42 @@ test("a user's own strategy gets culling, morphing and drawing", async () => {
   stage.dispose();
 });
 
+test.each(["prepare", "reset", "update", "refresh"])("recovers from a strategy whose %s throws", async (method) => {
+  const ground = groundOf("hills", 40, 30);
+  let isBroken = false;
+  const fragile = (context) => {
+    const strategy = library.DiamondResetMode(context);
+    const work = strategy[method].bind(strategy);
+    strategy[method] = (...given) => {
+      if (isBroken) throw new Error("broken");
+      return work(...given);
+    };
+    return strategy;
+  };
+  const stage = await Stage.withTerrain(library, ground, flightPose(ground, 0), { strategy: fragile, timeBudgetMs: 0 });
+  const step = (frame) => {
+    stage.edit({ column: frame, row: 9, columns: 3, rows: 3 }, (height) => height + 4);
+    stage.frame(flightPose(ground, frame));
+  };
+  isBroken = true;
+  if (method === "prepare") {
+    stage.terrain.strategy = (context) => ({
+      *prepare() {
+        yield* fragile(context).prepare();
+      },
+    });
+  }
+  expect(() => step(1)).toThrow("broken");
+  if (method !== "refresh") expect(() => step(2)).toThrow("broken");
+
+  stage.terrain.strategy = "roam";
+  stage.frame();
+  const { faults, pixels } = stage.judge();
+  expect(faults).toEqual([]);
+  expect(pixels).toBeLessThanOrEqual(2.004);
+  stage.dispose();
+});
+
 test.each([
   ["strategy", "quadtree", /"roam", "roettger", "diamond" or a function .* but got "quadtree"/],
   ["strategy", "constructor", /but got "constructor"/],
