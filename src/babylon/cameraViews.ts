@@ -9,7 +9,7 @@ import { CameraView } from "../lod/view/cameraView.js";
 type Target = { width: number; height: number } | null;
 
 /** A camera as it was when the terrain last followed it. */
-export class Viewpoint extends CameraView {
+class Viewpoint extends CameraView {
   private readonly world = new Float64Array(16);
   private readonly view = new Float64Array(16);
   private readonly projection = new Float64Array(16);

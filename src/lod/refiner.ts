@@ -181,10 +181,9 @@ export class Refiner implements StrategyContext {
     } else if (canSteer && isBlocked) {
       steering.raise();
     } else if (canSteer && this.hasCaughtUp) {
-      steering.load = max(
-        0,
-        steering.load - (this.pace.isAllSeen ? 0.5 : 2) * (vertices.leavingCount / budget.maxTriangles),
-      );
+      // A vertex takes two triangles with it. Where ground out of view morphs too, about a quarter of them are in view.
+      const leaving = (this.pace.isAllSeen ? 0.5 : 2) * vertices.leavingCount;
+      steering.load = max(0, steering.load - leaving / budget.maxTriangles);
       steering.steer(view.isAtRest);
     }
     const isFinal =

@@ -203,6 +203,17 @@ describe("roam", () => {
   });
 });
 
+test("names a bad point that was added later, and goes on once it is gone", async () => {
+  const units = [];
+  const stage = await Stage.withTerrain(library, hills(), FROM_AFAR, { hints: { fullDetailUnder: units } });
+  units.push(undefined);
+  expect(() => stage.frame()).toThrow(/each point of a hint to be a point or a node, but got undefined/);
+  units.pop();
+  stage.frame();
+  expect(stage.judge().faults).toEqual([]);
+  stage.dispose();
+});
+
 test.each([
   [
     { strategy: "diamond", hints: { linesOfSight: [] } },

@@ -29,6 +29,8 @@ const ROAM_ONLY = ["linesOfSight", "backFaces", "silhouettes", "normals"] as con
 const NAMES: readonly string[] = ["fullDetailUnder", "fullDetailRadius", "fog", ...ROAM_ONLY];
 
 export function positionOf(point: HintPoint): { x: number; y: number; z: number } {
+  // The arrays stay the caller's, who may put anything in them after they were checked.
+  check(typeof point === "object" && point !== null, "each point of a hint", "a point or a node", point);
   return "getAbsolutePosition" in point ? point.getAbsolutePosition() : point;
 }
 

@@ -1,9 +1,9 @@
 import type { Area } from "../../field/grid.js";
 
-/** Kinds of fog, numbered as Babylon numbers them. */
+/** Kinds of fog, numbered as Babylon numbers them. The one left out, 2, is exponential in the square of the distance. */
 export const NO_FOG = 0;
 export const EXPONENTIAL_FOG = 1;
-export const SQUARED_FOG = 2;
+
 export const LINEAR_FOG = 3;
 
 /** What the hints need to know of the scene, each frame. */

@@ -20,8 +20,8 @@ const IDS_A_FAN = 12;
 /** A fan with no triangles, whose fourth quadrant is the whole tree. */
 export const ABOVE_ROOT = 0;
 export const ROOT_QUADRANT = 3;
-export const CORNER_X = [1, 0, 0, 1];
-export const CORNER_Y = [0, 0, 1, 1];
+const CORNER_X = [1, 0, 0, 1];
+const CORNER_Y = [0, 0, 1, 1];
 export const EDGE_X = [0, -1, 0, 1];
 export const EDGE_Y = [-1, 0, 1, 0];
 

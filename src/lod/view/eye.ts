@@ -8,7 +8,7 @@ export const UNSEEN_ALLOWANCE = 3.5;
 /** Ground within this angle of the view, in radians, is refined as if in it. */
 export const MARGIN = 0.12;
 /** A finite stand-in for an endless distance, which unlike `Infinity` can be multiplied by 0. */
-export const ENDLESS = 1e30;
+const ENDLESS = 1e30;
 
 /**
  * Measures a node's error in pixels, for one camera. The results are fields, which unlike returned numbers are never boxed.
