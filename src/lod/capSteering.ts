@@ -1,73 +1,72 @@
-const { max, min, sqrt } = Math;
+import { COARSEST_TOLERANCE, FINEST_TOLERANCE, Steering, type Band } from "./steering.js";
 
-/** Stands in for a tolerance of 0, which no factor could raise. */
-export const FINEST_TOLERANCE = 1e-4;
-/** Past this, only the roots of the tree are left. */
-export const COARSEST_TOLERANCE = 1e24;
-
-const FIRST_TOLERANCE = 64.5;
+const { max } = Math;
 
 /** In motion, some of the cap stays free, so that merges have time to morph. At rest, nearly all of it is used. */
-const MOVING = { least: 0.91, aim: 0.94, most: 0.97 };
-const RESTING = { least: 0.978, aim: 0.992, most: 1 };
+const DRAWN_MOVING: Band = { least: 0.91, aim: 0.94, most: 0.97 };
+const DRAWN_RESTING: Band = { least: 0.978, aim: 0.992, most: 1 };
+/** Nobody sees whether this limit is used up, so it leaves room for the view to refine. */
+const HELD_MOVING: Band = { least: 0.86, aim: 0.9, most: 0.94 };
+const HELD_RESTING: Band = { ...HELD_MOVING, most: 1 };
+
+/** Ground out of view gives way to the view by at most this factor. It casts shadows, so it never collapses. */
+const MOST_SPREAD = 8;
 
 /**
- * Finds the tolerance in force: the one asked for, or the finest that the triangle cap allows. The count of triangles
- * goes about as the tolerance to the power -1.5, and steps take it as -2, so as to come up from below.
+ * Finds the tolerances in force: the one asked for, or the finest that the triangle cap allows. The cap limits both the
+ * triangles drawn and those held. A view through a scope, or out to sea, meets the second limit first, and then it is
+ * the ground out of view that gets coarser.
  */
 export class CapSteering {
-  /** The tolerance in force. A first frame works down from a coarse one, so that it never builds far past the cap. */
-  tolerance = FIRST_TOLERANCE;
   /** The tolerance asked for. */
   wanted = FINEST_TOLERANCE;
-  /** The share of the cap that is used. */
-  load = 0.5;
-  /** A tolerance known to be too fine for the cameras where they rest. Staying above it ends any swing back and forth. */
-  private tooFine = 0.5;
-  private raisesInARow = 0;
-  /** The load that the last step started from, and how many steps at rest have not changed it. */
-  private steeredLoad = 0.5;
-  private vainSteps = 0;
+  readonly drawn = new Steering();
+  readonly held = new Steering();
 
-  /** Whether the cap, and not `wanted`, sets the tolerance. */
-  get binds(): boolean {
-    return this.tolerance > this.wanted;
+  /** For ground in or near a view. */
+  get tolerance(): number {
+    return this.drawn.tolerance;
   }
 
-  /** New limits start from no coarser than a first frame does. */
+  /** What the allowance of the other ground is counted from. */
+  get unseenTolerance(): number {
+    return this.held.tolerance;
+  }
+
+  /** The share that is used of the nearer limit. */
+  get load(): number {
+    return max(this.drawn.load, this.held.load);
+  }
+
   restart(): void {
-    this.tolerance = min(this.tolerance, max(FIRST_TOLERANCE, this.wanted));
-    this.raisesInARow = 0;
+    this.drawn.restart(this.wanted);
+    this.held.restart(this.wanted);
   }
 
-  /** Call when what was learned at rest no longer holds. */
   forget(): void {
-    this.tooFine = 0;
-    this.tolerance = max(this.tolerance, this.wanted);
+    this.drawn.forget();
+    this.held.forget();
+    this.keepInOrder();
   }
 
-  /** The mesh is over the cap, or a split found no room. */
   raise(): void {
-    this.tooFine = this.tolerance;
-    const step = max(sqrt(this.load), 1.01 ** (1.5 ** this.raisesInARow++));
-    this.tolerance = min(this.tolerance * step, COARSEST_TOLERANCE);
+    const { drawn, held } = this;
+    const isHeldNearer = held.load > drawn.load && held.tolerance < COARSEST_TOLERANCE;
+    if (isHeldNearer) held.raise();
+    if (!isHeldNearer || drawn.load > 1) drawn.raise();
+    this.keepInOrder();
   }
 
-  /** Steers by the load of a mesh that is within the cap, and that has caught up with the tolerance. */
   steer(isAtRest: boolean): void {
-    this.raisesInARow = 0;
-    if (!this.binds) return;
-    const { least, aim, most } = isAtRest ? RESTING : MOVING;
-    const { load, tolerance } = this;
-    if (load >= least && load <= most) return;
-    // In motion, merges answer late, so small errors get gentler steps.
-    const step = isAtRest || load < 0.7 ? sqrt(load / aim) : sqrt(sqrt(load / aim));
-    // The next split can be many powers of ten away, so steps that change nothing grow.
-    this.vainSteps = isAtRest && load === this.steeredLoad ? this.vainSteps + 1 : 0;
-    this.steeredLoad = load;
-    const grown = this.vainSteps > 0 ? step ** (1 + this.vainSteps) : step;
-    const next = min(max(tolerance * max(grown, 0.1), this.wanted), COARSEST_TOLERANCE);
-    if (!isAtRest || next > this.tooFine * 1.005) this.tolerance = next;
-    else if (tolerance > this.tooFine * 1.01) this.tolerance = sqrt(tolerance * this.tooFine);
+    const { drawn, held } = this;
+    drawn.steer(isAtRest ? DRAWN_RESTING : DRAWN_MOVING, this.wanted, isAtRest);
+    held.steer(isAtRest ? HELD_RESTING : HELD_MOVING, drawn.tolerance, isAtRest);
+    this.keepInOrder();
+  }
+
+  private keepInOrder(): void {
+    const { drawn, held } = this;
+    drawn.tolerance = max(drawn.tolerance, this.wanted, held.tolerance / MOST_SPREAD);
+    held.tolerance = max(held.tolerance, drawn.tolerance);
   }
 }

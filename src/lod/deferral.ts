@@ -89,9 +89,11 @@ export class Deferral {
 
   /** The worst error that is known of, given the leaf that is next to be split, or `NONE`. */
   worstErrorWith(waiting: number): number {
-    if (waiting === NONE) return this.worstError;
+    // In motion, the tolerance may have come down since the worst was seen.
+    const asleep = Math.min(this.worstError, this.view.tolerance);
+    if (waiting === NONE) return asleep;
     this.measure(waiting);
-    return Math.max(this.worstError, this.view.priority);
+    return Math.max(asleep, this.view.priority);
   }
 
   /**
@@ -131,18 +133,19 @@ export class Deferral {
       this.sweepFrom,
       isLeisurely ? Math.max(1024, (alarms.extent / FRAMES_A_SWEEP) | 0) : alarms.extent,
     );
-    if (this.sweepFrom === NONE) this.sweptEpoch = this.epoch + 1;
+    view.isSweeping = this.sweepFrom !== NONE;
+    if (!view.isSweeping) this.sweptEpoch = this.epoch + 1;
   }
 
   private wakeMorphed(): void {
     const { waiting } = this;
     const { vertices, budget } = this.context;
     const { items } = waiting;
-    const { isOverCap } = budget;
+    const { needsRoom } = budget;
     let kept = 0;
     for (let i = 0; i < waiting.size; i += 2) {
       const isSliding = vertices.isSliding(items[i + 1]);
-      if (!isSliding || isOverCap) this.alarms.ring(items[i]);
+      if (!isSliding || needsRoom) this.alarms.ring(items[i]);
       if (!isSliding) continue;
       items[kept++] = items[i];
       items[kept++] = items[i + 1];

@@ -25,6 +25,8 @@ export class FrameBudget {
   isWaived = false;
   /** @internal Whether a split was refused for want of room. */
   wasFull = false;
+  /** @internal Whether there is no waiting for merges to morph: the cap is being restored, or has refused an urgent split. */
+  isPressed = false;
 
   private readonly triangles: TriangleList;
   private limitMs = 0.5;
@@ -80,9 +82,10 @@ export class FrameBudget {
     );
   }
 
-  /** Whether the mesh has more triangles than it may. Merges then skip their morphs. */
-  get isOverCap(): boolean {
-    return this.triangles.drawnCount > this.maxTriangles || this.triangles.count > HELD_PER_DRAWN * this.maxTriangles;
+  /** Whether the mesh is over the cap, or so full that an error shows. Merges then skip their morphs. */
+  get needsRoom(): boolean {
+    const { drawnCount, count } = this.triangles;
+    return this.isPressed || drawnCount > this.maxTriangles || count > HELD_PER_DRAWN * this.maxTriangles;
   }
 
   /** @internal */

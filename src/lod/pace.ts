@@ -102,7 +102,7 @@ export class Pace {
     const way = view.isNearView ? view.priority / view.tolerance : Number(this.isAllSeen);
     vertices.morphShare = 1;
     vertices.morphMs = this.durationMs * min(1, 1.25 * way);
-    return way > 0.04 && this.durationMs > 0 && !this.budget.isOverCap;
+    return way > 0.04 && this.durationMs > 0 && !this.budget.needsRoom;
   }
 
   private findShown(bounds: Float32Array, at: number): void {

@@ -4,12 +4,13 @@ import { DrawList, RECTANGLE_VERTICES } from "../geometry/drawList.js";
 import { RimClipper } from "../geometry/rimClipper.js";
 import { TriangleList } from "../geometry/triangleList.js";
 import { VertexPool } from "../geometry/vertexPool.js";
-import { CapSteering, COARSEST_TOLERANCE, FINEST_TOLERANCE } from "./capSteering.js";
+import { CapSteering } from "./capSteering.js";
 import { FrameBudget, HELD_PER_DRAWN } from "./frameBudget.js";
 import { createHints, type Hint } from "./hints/hints.js";
 import type { TerrainHints } from "./hints/options.js";
 import type { Surroundings } from "./hints/surroundings.js";
 import { Pace } from "./pace.js";
+import { COARSEST_TOLERANCE, FINEST_TOLERANCE } from "./steering.js";
 import type { StrategyContext, StrategyFactory, TerrainStrategy } from "./strategy.js";
 import type { CameraView } from "./view/cameraView.js";
 import { View } from "./view/view.js";
@@ -18,6 +19,12 @@ const { max } = Math;
 
 /** The rest of the time budget is for culling and packing what the strategy has changed. */
 const REFINING_SHARE = 0.88;
+/** An error may pass the tolerance by this factor before smoothness gives way. */
+const MOST_IN_MOTION = 1.25;
+/** The share of the cap that merges under way must free, to be worth waiting for. */
+const ROOM_TO_AWAIT = 0.03;
+/** The last merges of a rest follow each other for seconds. This many for each triangle of the cap are not waited for. */
+const LAST_MERGES = 0.002;
 
 /** What a frame is asked for. */
 export interface FrameRequest {
@@ -112,6 +119,12 @@ export class Refiner implements StrategyContext {
     );
   }
 
+  /** A true bound once settled. Before that, the tolerance in force, or the worst that is known of undone work. */
+  get pixelError(): number {
+    const { strategy, view } = this;
+    return max(strategy.pixelError, this.isSettled ? 0 : view.tolerance, this.hasCaughtUp ? 0 : view.worstFound);
+  }
+
   /** Follows a change within an area: of the heights, or else of the hints alone. */
   refresh(area: Area, hasNewHeights: boolean): void {
     if (hasNewHeights) this.triangles.resample(area, true);
@@ -173,28 +186,38 @@ export class Refiner implements StrategyContext {
     this.hasCaughtUp = this.updateStrategy();
     budget.stop();
     const isBlocked = budget.wasFull && budget.isFull;
-    // At rest, steering waits for the count to be final. In motion it cannot wait, and counts on the merges under way.
-    const canSteer = !view.isAtRest || !strategy.isBusy;
+    budget.isPressed = isBlocked && view.worstFound > MOST_IN_MOTION * view.tolerance;
+    // At rest, steering waits for the count to be all but final. In motion it cannot, and counts on the merges under way.
+    const isNearlyFinal = !view.isSweeping && vertices.leavingCount < LAST_MERGES * budget.maxTriangles;
+    const canSteer = !view.isAtRest || !strategy.isBusy || isNearlyFinal;
     if (steering.load > 1) {
       this.shed();
       this.hasCaughtUp = false;
-    } else if (canSteer && isBlocked) {
-      steering.raise();
-    } else if (canSteer && this.hasCaughtUp) {
-      // A vertex takes two triangles with it. Where ground out of view morphs too, about a quarter of them are in view.
-      const leaving = (this.pace.isAllSeen ? 0.5 : 2) * vertices.leavingCount;
-      steering.load = max(0, steering.load - leaving / budget.maxTriangles);
-      steering.steer(view.isAtRest);
+    } else if (canSteer && (isBlocked || this.hasCaughtUp)) {
+      this.steer(isBlocked);
     }
-    const isFinal =
-      steering.tolerance === view.tolerance && (this.hasCaughtUp || view.tolerance === COARSEST_TOLERANCE);
+    const isSteady = steering.tolerance === view.tolerance && steering.unseenTolerance === view.unseenTolerance;
+    const isFinal = isSteady && (this.hasCaughtUp || view.tolerance === COARSEST_TOLERANCE);
     this.isSettled =
       isFinal && view.isAtRest && !strategy.isBusy && !vertices.isMorphing && !this.drawList.isUnfinished;
   }
 
+  private steer(isBlocked: boolean): void {
+    // A vertex takes two triangles with it. Where ground out of view morphs too, about a quarter of them are in view.
+    const leaving = 2 * this.vertices.leavingCount;
+    const drawnLeaving = this.pace.isAllSeen ? leaving / 4 : leaving;
+    if (isBlocked) {
+      // Each raise is greater than the last, so going on while merges morph would overshoot many times over.
+      if (drawnLeaving <= ROOM_TO_AWAIT * this.budget.maxTriangles) this.steering.raise();
+    } else {
+      this.measureLoad(drawnLeaving, leaving);
+      this.steering.steer(this.view.isAtRest);
+    }
+  }
+
   private updateStrategy(): boolean {
     const { view, steering } = this;
-    view.setTolerance(steering.tolerance);
+    view.setTolerances(steering.tolerance, steering.unseenTolerance);
     view.isTight = steering.load > (view.isTight ? 0.6 : 0.8);
     view.shedsUnseen = view.isTight || this.pace.isAllSeen;
     this.pace.beginRound();
@@ -211,16 +234,18 @@ export class Refiner implements StrategyContext {
     this.measureLoad();
   }
 
-  private measureLoad(): void {
+  private measureLoad(drawnLeaving = 0, heldLeaving = 0): void {
     const { drawnCount, count } = this.triangles;
-    this.steering.load = max(drawnCount, count / HELD_PER_DRAWN) / max(this.budget.maxTriangles, 2);
+    const cap = max(this.budget.maxTriangles, 2);
+    this.steering.drawn.load = max(drawnCount - drawnLeaving, 0) / cap;
+    this.steering.held.load = max(count - heldLeaving, 0) / (HELD_PER_DRAWN * cap);
   }
 
   /** The cap comes before the time budget and before smoothness. */
   private shed(): void {
     const { steering, budget } = this;
     const { isWaived } = budget;
-    budget.isWaived = true;
+    budget.isWaived = budget.isPressed = true;
     budget.start(Infinity);
     this.updateStrategy();
     while (steering.load > 1 && steering.tolerance < COARSEST_TOLERANCE) {
@@ -229,5 +254,6 @@ export class Refiner implements StrategyContext {
     }
     if (this.triangles.drawnCount > budget.maxTriangles) this.drawList.drawRectangle();
     budget.isWaived = isWaived;
+    budget.isPressed = false;
   }
 }

@@ -143,15 +143,10 @@ export class TerrainLod {
     this.hasFirstFrame ||= cameras.length > 0;
 
     const { stats } = this;
-    const { strategy, view, drawList, isSettled } = this.refiner;
+    const { drawList, isSettled } = this.refiner;
     stats.triangles = drawList.visibleEnd / 3;
     stats.isSettled = isSettled && !this.successor;
-    if (this.hasFirstFrame)
-      stats.pixelError = max(
-        strategy.pixelError,
-        isSettled ? 0 : view.tolerance,
-        this.refiner.hasCaughtUp ? 0 : view.worstFound,
-      );
+    if (this.hasFirstFrame) stats.pixelError = this.refiner.pixelError;
     stats.splits = refiner.strategy.splits - splits;
     stats.merges = refiner.strategy.merges - merges;
     stats.updateMs = performance.now() - startMs;

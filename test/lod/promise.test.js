@@ -179,6 +179,42 @@ describe.each(STRATEGIES)("%s", (strategy) => {
     stage.dispose();
   });
 
+  test("through a scope, ground out of view gives way to the cap before the view does", async () => {
+    const ground = groundOf("hills", 513);
+    const stage = await Stage.withTerrain(library, ground, flightPose(ground, 0), { strategy, maxPixelError: 4 });
+    stage.camera.fov = 0.15;
+    stage.settle();
+    const { triangles: list } = stage.terrain.lod.refiner;
+    const maxTriangles = Math.ceil(1.5 * stage.submitted);
+    expect(list.count).toBeGreaterThan(5 * maxTriangles);
+
+    stage.terrain.maxTriangles = maxTriangles;
+    stage.settle();
+    const { faults, pixels } = stage.judge();
+    expect(faults).toEqual([]);
+    expect(pixels).toBeLessThanOrEqual(4.008);
+    expect(list.count).toBeLessThanOrEqual(4 * maxTriangles);
+    expect(list.count).toBeGreaterThan(2.5 * maxTriangles);
+    stage.dispose();
+  });
+
+  test.each([1, 2, 3])("keeps using the cap while it flies and looks around (seed %i)", async (seed) => {
+    const ground = groundOf("hills", 257, 257, seed);
+    const poseAt = (frame) => flightPose(ground, frame, { speed: 0.6, lift: 8, glance: 2.5 });
+    const stage = await Stage.withTerrain(library, ground, poseAt(0), {
+      strategy,
+      maxPixelError: 0,
+      maxTriangles: 4000,
+    });
+    let fewest = Infinity;
+    for (let frame = 1; frame <= 500; frame++) {
+      stage.frame(poseAt(frame));
+      fewest = Math.min(fewest, stage.submitted);
+    }
+    expect(fewest).toBeGreaterThan(0.6 * 4000);
+    stage.dispose();
+  });
+
   test("draws the true ground itself for an error of 0", async () => {
     const ground = groundOf("noise", 21, 14);
     const stage = await Stage.withTerrain(

@@ -181,7 +181,7 @@ export class Diamond implements TerrainStrategy {
       this.cancelMerge(node);
       return this.review(node);
     }
-    for (let edge = 0; edge < 3 && !budget.isOverCap; edge++) {
+    for (let edge = 0; edge < 3 && !budget.needsRoom; edge++) {
       const midpoint = this.tree.midpointOf(node, edge);
       if (vertices.isLeaving(midpoint) && vertices.isSliding(midpoint))
         return this.deferral.wakeAfterMorph(node, midpoint);

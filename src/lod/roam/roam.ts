@@ -129,7 +129,7 @@ export class Roam implements TerrainStrategy {
     if (this.deferral.wantsSplit(diamond)) {
       this.cancelMerge(diamond);
       this.deferral.isMeasuredSpare(diamond);
-    } else if (!vertices.isSliding(this.diamonds.vertexOf(diamond)) || budget.isOverCap) {
+    } else if (!vertices.isSliding(this.diamonds.vertexOf(diamond)) || budget.needsRoom) {
       this.merge(diamond);
     }
   }

@@ -1,4 +1,4 @@
-import { UNSEEN_ALLOWANCE, type Eye } from "../view/eye.js";
+import type { Eye } from "../view/eye.js";
 import { COLUMN, ERROR, HALF_HEIGHT, MID_HEIGHT, RADIUS, ROW } from "../view/nodeBounds.js";
 import type { Criterion, View } from "../view/view.js";
 import { C } from "./roughness.js";
@@ -34,7 +34,7 @@ export class DecisionVariable implements Criterion {
     const leastResolution = side > 1 ? C * d * min(view.tolerance, C_HOLDS_UP_TO) : 0;
     const priority = max(SQRT2 * eye.gainAround * bounds[at + ERROR], leastResolution) / l;
     eye.priorityEver = (priority * eye.gainEver) / eye.gainAround;
-    eye.priority = max(eye.isNearView ? priority : 0, eye.priorityEver / UNSEEN_ALLOWANCE);
+    eye.priority = max(eye.isNearView ? priority : 0, eye.priorityEver * eye.unseenShare);
     eye.clearance = eye.reach = l / SQRT2;
   }
 }

@@ -72,6 +72,7 @@ export class Roettger implements TerrainStrategy {
     const { stages, context } = this;
     const isRestart = isRestartCheaper(context, this.fans.end, this.measureIfOpen);
     if (isRestart) this.reset();
+    this.pixelError = min(this.pixelError, context.view.tolerance);
     stages.follow(isRestart);
     if (this.epoch !== context.view.epoch) {
       this.epoch = context.view.epoch;
@@ -164,7 +165,7 @@ export class Roettger implements TerrainStrategy {
     this.measure(quadrant);
     if (fans.isClosing(fan)) {
       if (view.wantsSplit()) this.reopen(fan);
-      else if (!fans.isSliding(fan) || budget.isOverCap) return this.close(quadrant, fan);
+      else if (!fans.isSliding(fan) || budget.needsRoom) return this.close(quadrant, fan);
     } else {
       if (!view.wantsMerge()) return this.heedVerdict(quadrant);
       // Whichever neighbour leans on it will call it back when that closes.

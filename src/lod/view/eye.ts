@@ -17,7 +17,9 @@ const ENDLESS = 1e30;
  * e |(a - c u, b - c v)| / depth. This is ROAM's projected thickness, bounded over a sphere around the node.
  */
 export class Eye extends EyePose {
-  /** The error in pixels, where the node is in or near the view. Elsewhere, a share of `priorityEver`. */
+  /** The share of `priorityEver` that counts wherever the camera looks. */
+  unseenShare = 1 / UNSEEN_ALLOWANCE;
+  /** The error in pixels, where the node is in or near the view. Elsewhere, that share of `priorityEver`. */
   priority = 0.5;
   /** The most that `priority` can become by turning alone. */
   priorityEver = 0.5;
@@ -71,15 +73,15 @@ export class Eye extends EyePose {
 
     if (camera.isOrthographic) {
       this.priorityEver = error * this.gainEver;
-      this.priority = max(this.isNearView ? error * this.gainNow : 0, this.priorityEver / UNSEEN_ALLOWANCE);
+      this.priority = max(this.isNearView ? error * this.gainNow : 0, this.priorityEver * this.unseenShare);
       this.clearance = this.reach = ENDLESS;
-      this.turnGain = UNSEEN_ALLOWANCE;
+      this.turnGain = 1 / this.unseenShare;
       return;
     }
 
     const clearance = (this.clearance = this.reach = max(distance - radius, camera.near, 1e-9));
     this.priorityEver = (error * this.gainEver) / clearance;
-    this.priority = this.priorityEver / UNSEEN_ALLOWANCE;
+    this.priority = this.priorityEver * this.unseenShare;
     this.turnGain = max(1, this.cornerTan);
     if (!this.isNearView) return;
 
@@ -95,7 +97,7 @@ export class Eye extends EyePose {
       gain = min(gain, sqrt(across * across + up * up) + leanGain * radius * perDepth);
     }
     // Under this gain, the share of `priorityEver` is what counts.
-    gain = max(gain, (this.gainEver * depth) / (UNSEEN_ALLOWANCE * clearance));
+    gain = max(gain, (this.unseenShare * this.gainEver * depth) / clearance);
     this.priority = (error * gain) / depth;
     this.reach = (depth * gain) / (gain + leanGain);
   }

@@ -2,7 +2,7 @@ import type { Grid } from "../../field/grid.js";
 import type { Frustum } from "../../geometry/frustum.js";
 
 import type { CameraView } from "./cameraView.js";
-import { Eye, MARGIN } from "./eye.js";
+import { Eye, MARGIN, UNSEEN_ALLOWANCE } from "./eye.js";
 
 const { abs, log, max, min } = Math;
 
@@ -51,6 +51,8 @@ export class View {
 
   /** @internal `maxPixelError`, or a little above 0. */
   wantedTolerance = 0.5;
+  /** @internal The same as `tolerance`, unless the mesh would then hold too many triangles out of view. */
+  unseenTolerance = 0.5;
   /** @internal */
   readonly eyes: Eye[] = [];
   /** @internal */
@@ -69,6 +71,8 @@ export class View {
   hints: readonly Criterion[] = [];
   /** @internal Whether ground that leaves the view gives up its detail. Keeping it makes looking around free. */
   shedsUnseen = false;
+  /** @internal Whether some verdicts of an earlier epoch have yet to be made again. */
+  isSweeping = false;
   /** @internal Whether triangles are so scarce that ground in view keeps none to spare. */
   isTight = false;
 
@@ -244,11 +248,14 @@ export class View {
   }
 
   /** @internal */
-  setTolerance(tolerance: number): void {
-    if (tolerance === this.tolerance) return;
+  setTolerances(tolerance: number, unseenTolerance: number): void {
+    for (let i = 0; i < this.eyes.length; i++)
+      this.eyes[i].unseenShare = tolerance / unseenTolerance / UNSEEN_ALLOWANCE;
+    if (tolerance === this.tolerance && unseenTolerance === this.unseenTolerance) return;
     if (this.isAtRest) this.epoch++;
-    else this.zoom(abs(log(tolerance / this.tolerance)));
+    else this.zoom(max(abs(log(tolerance / this.tolerance)), abs(log(unseenTolerance / this.unseenTolerance))));
     this.tolerance = tolerance;
+    this.unseenTolerance = unseenTolerance;
   }
 
   private zoom(logOfFactor: number): void {
