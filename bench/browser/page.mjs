@@ -11,7 +11,7 @@ import { GpuStage } from "./gpuStage.mjs";
 const UPLOAD_CALLS = ["bufferData", "bufferSubData", "texImage2D", "texSubImage2D"];
 const THESIS = { size: [640, 480], options: { maxPixelError: 0, maxTriangles: 5000 } };
 
-let ground, heightField, stage, flightInWaiting;
+let ground, heightField, stage, flightInWaiting, isSoftware;
 
 function newStage(size = FULL_HD) {
   stage?.dispose();
@@ -22,16 +22,24 @@ function newStage(size = FULL_HD) {
 export async function load(url, shape) {
   ground = { ...shape, heights: new Float32Array(await (await fetch(url)).arrayBuffer()) };
   heightField = new HeightField(ground);
-  return newStage().engine.getGlInfo().renderer;
+  const { renderer } = newStage().engine.getGlInfo();
+  isSoftware = /SwiftShader|llvmpipe/.test(renderer);
+  return renderer;
 }
 
-/** Draws a route's stops in full. `leadIn` frames before each are skimmed. */
-function drawStops({ poses, stops }, leadIn, errorOf) {
+/**
+ * Times the frames that lead up to each of a route's stops: all of them on a GPU, and in software only the stop itself.
+ * Errors are measured at the stops.
+ */
+function drawStops({ poses, warmFrames, stops }, errorOf) {
   let frame = 0;
   return stops.map((stop) => {
-    for (frame = Math.max(frame, stop - leadIn); frame < stop; frame++) stage.frame(poses[frame]);
-    const ms = stage.wholeFrame(poses[frame++]);
-    return { ms, triangles: stage.submitted, errorPx: errorOf(stage) };
+    const times = [];
+    for (; frame <= stop; frame++) {
+      if (frame < (isSoftware ? stop : warmFrames)) stage.frame(poses[frame]);
+      else times.push(stage.wholeFrame(poses[frame]));
+    }
+    return { ms: mean(times), triangles: stage.submitted, errorPx: errorOf(stage) };
   });
 }
 
@@ -40,7 +48,7 @@ export async function drawTerrain({ anisotropy, ...options }, flights, frames) {
   if (anisotropy) stage.terrain.normalTexture.anisotropicFilteringLevel = anisotropy;
   // A software renderer compiles a texture's sampler when a pixel first reads it.
   stage.wholeFrame(posesOf(ground, flights[0], 1)[0]);
-  return flights.map((flight) => drawStops(routeOf(ground, flight, frames), Infinity, drawnError));
+  return flights.map((flight) => drawStops(routeOf(ground, flight, frames), drawnError));
 }
 
 export async function drawTiles(cells, flights, frames, goalsPx) {
@@ -49,18 +57,18 @@ export async function drawTiles(cells, flights, frames, goalsPx) {
   return flights.map((flight, i) => {
     const route = routeOf(ground, flight, frames);
     tiles.tune(route, goalsPx[i]);
-    return drawStops(route, 2, () => tiles.error());
+    return drawStops(route, () => tiles.error());
   });
 }
 
-/** Only the first stop: a frame takes seconds. */
+/** Only the first stop: in software, a frame takes seconds. */
 export async function drawFullGround(flights, frames) {
   const data = gridOf(ground);
   meshOf(data, newStage().scene);
   await stage.scene.whenReadyAsync();
   return flights.map((flight) => {
-    const { poses, stops } = routeOf(ground, flight, frames);
-    return drawStops({ poses, stops: [stops[0]] }, 2, ({ view }) =>
+    const route = routeOf(ground, flight, frames);
+    return drawStops({ ...route, stops: route.stops.slice(0, 1) }, ({ view }) =>
       pixelError(ground, [data], view, { atSamplesOnly: true }),
     );
   });

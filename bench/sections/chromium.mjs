@@ -21,14 +21,14 @@ export async function run({ workshop, frames, report, sizes = [2049] }) {
   if (!findChromium()) throw new Error("The chromium section needs Chrome or Chromium. Set CHROME_PATH to one.");
   const size = sizes.at(-1);
   const { heights, ...shape } = workshop.ground(size);
-  const browser = await openPage(PAGE);
+  const browser = await openPage(PAGE, { flags: ["--enable-gpu"] });
   try {
     browser.files.set("/heights", bytesOf(heights));
     const renderer = await browser.call("load", "/heights", shape);
     report.table("renderer", "Chromium", [{ version: browser.page.context().browser().version(), renderer, size }]);
     await uploads(browser, frames, report);
     await thesis(browser, Math.ceil(frames / 4), report);
-    await wholeFrames(browser, size, Math.ceil(frames / 4), report);
+    await wholeFrames(browser, size, frames, report);
     if (browser.errors.length > 0) throw new Error(`The page reported: ${browser.errors.join("\n")}`);
   } finally {
     await browser.close();
@@ -58,7 +58,7 @@ async function wholeFrames({ call }, size, frames, report) {
     [...drawn].map(([method, { [i]: stops }]) => ({
       flight,
       method,
-      frames: stops.length,
+
       triangles: Math.round(mean(stops.map(({ triangles }) => triangles))),
       errorPx: errorOf(stops),
       frameMs: msOf(stops),

@@ -36,12 +36,14 @@ async function bundle(moduleName) {
 }
 
 /**
- * Opens a URL in Chromium, with WebGL2 and WebGPU in software. `pageOptions` go to Playwright's `newPage`.
+ * Opens a URL in Chromium, with WebGL2 and WebGPU in software unless `flags` or the setting CHROME_FLAGS says otherwise.
+ * The other options go to Playwright's `newPage`.
  * `errors` gathers console errors and uncaught exceptions, `requests` every URL that was asked for, and
  * `outsideRequests` those that would have left loopback, which are aborted.
  */
-export async function openUrl(url, pageOptions = {}) {
-  const browser = await chromium.launch({ executablePath: findChromium(), args: SOFTWARE_GPU_FLAGS });
+export async function openUrl(url, { flags = SOFTWARE_GPU_FLAGS, ...pageOptions } = {}) {
+  const args = process.env.CHROME_FLAGS?.split(" ") ?? flags;
+  const browser = await chromium.launch({ executablePath: findChromium(), args });
   const errors = [];
   const requests = [];
   const outsideRequests = [];
