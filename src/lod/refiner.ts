@@ -5,7 +5,7 @@ import { RimClipper } from "../geometry/rimClipper.js";
 import { TriangleList } from "../geometry/triangleList.js";
 import { VertexPool } from "../geometry/vertexPool.js";
 import { CapSteering } from "./capSteering.js";
-import { FrameBudget, HELD_PER_DRAWN } from "./frameBudget.js";
+import { FrameBudget } from "./frameBudget.js";
 import { createHints, type Hint } from "./hints/hints.js";
 import type { TerrainHints } from "./hints/options.js";
 import type { Surroundings } from "./hints/surroundings.js";
@@ -19,12 +19,8 @@ const { max } = Math;
 
 /** The rest of the time budget is for culling and packing what the strategy has changed. */
 const REFINING_SHARE = 0.88;
-/** An error may pass the tolerance by this factor before smoothness gives way. */
-const MOST_IN_MOTION = 1.25;
-/** The share of the cap that merges under way must free, to be worth waiting for. */
-const ROOM_TO_AWAIT = 0.03;
-/** The last merges of a rest follow each other for seconds. This many for each triangle of the cap are not waited for. */
-const LAST_MERGES = 0.002;
+/** What a frame found and left undone is reported for some frames more, fading by this factor. */
+const UNDONE_FADE = 0.97;
 
 /** What a frame is asked for. */
 export interface FrameRequest {
@@ -57,7 +53,9 @@ export class Refiner implements StrategyContext {
   /** Whether nothing will change until a camera, a setting or the ground does. */
   isSettled = false;
 
-  private readonly steering = new CapSteering();
+  private readonly steering = new CapSteering(this);
+  /** One frame that runs out of time may see none of the errors that remain, so this is kept over several. */
+  private worstUndone = 0.5;
   private hasMoved = false;
   private hintOptions: Readonly<TerrainHints> | undefined;
   private hasExactAreas = false;
@@ -107,9 +105,9 @@ export class Refiner implements StrategyContext {
     if (!this.isSettled) this.draw();
     if (this.drawList.visibleEnd <= 3 * maxTriangles || this.view.eyes.length === 0) return;
     this.budget.maxTriangles = maxTriangles;
-    this.measureLoad();
+    this.steering.measure();
     this.shed();
-    this.hasCaughtUp = this.isSettled = false;
+    this.isSettled = false;
   }
 
   /** Whether the mesh is as fine as the settings allow, though it may not be settled. */
@@ -122,7 +120,7 @@ export class Refiner implements StrategyContext {
   /** A true bound once settled. Before that, the tolerance in force, or the worst that is known of undone work. */
   get pixelError(): number {
     const { strategy, view } = this;
-    return max(strategy.pixelError, this.isSettled ? 0 : view.tolerance, this.hasCaughtUp ? 0 : view.worstFound);
+    return max(strategy.pixelError, this.isSettled ? 0 : view.tolerance, this.worstUndone);
   }
 
   /** Follows a change within an area: of the heights, or else of the hints alone. */
@@ -161,10 +159,7 @@ export class Refiner implements StrategyContext {
     if (view.isAtRest && wasAtRest && !this.hasMoved) return;
     steering.forget();
     this.isSettled = false;
-    if (!hasNewLimits) return;
-    this.measureLoad();
-    if (steering.load < 0.5) steering.restart();
-    if (this.hasCaughtUp && steering.load <= 1) steering.steer(false);
+    if (hasNewLimits) steering.followLimits(this.hasCaughtUp);
   }
 
   private followHints({ hints: options, surroundings }: FrameRequest): void {
@@ -185,41 +180,16 @@ export class Refiner implements StrategyContext {
     if (budget.isTimed && (view.hasJumped || view.hasSwung)) this.draw();
     this.hasCaughtUp = this.updateStrategy();
     budget.stop();
-    const isBlocked = budget.wasFull && budget.isFull;
-    budget.isPressed = isBlocked && view.worstFound > MOST_IN_MOTION * view.tolerance;
-    // At rest, steering waits for the count to be all but final. In motion it cannot, and counts on the merges under way.
-    const isNearlyFinal = !view.isSweeping && vertices.leavingCount < LAST_MERGES * budget.maxTriangles;
-    const canSteer = !view.isAtRest || !strategy.isBusy || isNearlyFinal;
-    if (steering.load > 1) {
-      this.shed();
-      this.hasCaughtUp = false;
-    } else if (canSteer && (isBlocked || this.hasCaughtUp)) {
-      this.steer(isBlocked);
-    }
-    const isSteady = steering.tolerance === view.tolerance && steering.unseenTolerance === view.unseenTolerance;
-    const isFinal = isSteady && (this.hasCaughtUp || view.tolerance === COARSEST_TOLERANCE);
+    if (steering.load > 1) this.shed();
+    else steering.followFrame(this.hasCaughtUp, strategy.isBusy);
+    this.worstUndone = this.hasCaughtUp ? 0 : max(view.worstFound, UNDONE_FADE * this.worstUndone);
+    const isFinal = steering.isApplied && (this.hasCaughtUp || view.tolerance === COARSEST_TOLERANCE);
     this.isSettled =
       isFinal && view.isAtRest && !strategy.isBusy && !vertices.isMorphing && !this.drawList.isUnfinished;
   }
 
-  private steer(isBlocked: boolean): void {
-    // A vertex takes two triangles with it. Where ground out of view morphs too, about a quarter of them are in view.
-    const leaving = 2 * this.vertices.leavingCount;
-    const drawnLeaving = this.pace.isAllSeen ? leaving / 4 : leaving;
-    if (isBlocked) {
-      // Each raise is greater than the last, so going on while merges morph would overshoot many times over.
-      if (drawnLeaving <= ROOM_TO_AWAIT * this.budget.maxTriangles) this.steering.raise();
-    } else {
-      this.measureLoad(drawnLeaving, leaving);
-      this.steering.steer(this.view.isAtRest);
-    }
-  }
-
   private updateStrategy(): boolean {
-    const { view, steering } = this;
-    view.setTolerances(steering.tolerance, steering.unseenTolerance);
-    view.isTight = steering.load > (view.isTight ? 0.6 : 0.8);
-    view.shedsUnseen = view.isTight || this.pace.isAllSeen;
+    this.steering.apply();
     this.pace.beginRound();
     const hasCaughtUp = this.strategy.update();
     for (let i = 0; i < this.hints.length; i++) this.hints[i].finish?.(this);
@@ -231,14 +201,7 @@ export class Refiner implements StrategyContext {
     const { view } = this;
     this.drawList.update(view.frusta, this.hasMoved, view.isAtRest || view.isTight, this.budget.isTimed);
     this.hasMoved = false;
-    this.measureLoad();
-  }
-
-  private measureLoad(drawnLeaving = 0, heldLeaving = 0): void {
-    const { drawnCount, count } = this.triangles;
-    const cap = max(this.budget.maxTriangles, 2);
-    this.steering.drawn.load = max(drawnCount - drawnLeaving, 0) / cap;
-    this.steering.held.load = max(count - heldLeaving, 0) / (HELD_PER_DRAWN * cap);
+    this.steering.measure();
   }
 
   /** The cap comes before the time budget and before smoothness. */
@@ -248,12 +211,12 @@ export class Refiner implements StrategyContext {
     budget.isWaived = budget.isPressed = true;
     budget.start(Infinity);
     this.updateStrategy();
-    while (steering.load > 1 && steering.tolerance < COARSEST_TOLERANCE) {
+    while (steering.load > 1 && this.view.tolerance < COARSEST_TOLERANCE) {
       steering.raise();
       this.updateStrategy();
     }
     if (this.triangles.drawnCount > budget.maxTriangles) this.drawList.drawRectangle();
     budget.isWaived = isWaived;
-    budget.isPressed = false;
+    budget.isPressed = this.hasCaughtUp = false;
   }
 }

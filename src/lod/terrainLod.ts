@@ -14,7 +14,8 @@ export interface TerrainStats {
   triangles: number;
   /**
    * Once settled, a true bound on the error in view, in pixels. Before that, the tolerance in force, or the worst error
-   * found in a frame that could not finish its work. It is above `maxPixelError` when the cap or the time budget holds detail back.
+   * found lately by frames that could not finish. It is above `maxPixelError` when the cap or the time budget holds
+   * detail back.
    */
   pixelError: number;
   /** The time that refining, culling and packing took. */

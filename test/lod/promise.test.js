@@ -215,6 +215,25 @@ describe.each(STRATEGIES)("%s", (strategy) => {
     stage.dispose();
   });
 
+  test("says so in its stats for as long as the budget holds the error up", async () => {
+    const ground = groundOf("hills", 257);
+    const stage = await Stage.withTerrain(library, ground, flightPose(ground, 0, { lift: 2 }), {
+      strategy,
+      timeBudgetMs: 0,
+    });
+    const unreported = [];
+    let late = 0;
+    for (let frame = 0; frame < 60; frame++) {
+      stage.frame(flightPose(ground, 800, { lift: 2 }));
+      if (frame % 3 !== 0 || stage.judge().pixels <= 2.5) continue;
+      late++;
+      if (stage.terrain.stats.pixelError <= 2) unreported.push(frame);
+    }
+    expect(late).toBeGreaterThan(5);
+    expect(unreported).toEqual([]);
+    stage.dispose();
+  });
+
   test("draws the true ground itself for an error of 0", async () => {
     const ground = groundOf("noise", 21, 14);
     const stage = await Stage.withTerrain(
