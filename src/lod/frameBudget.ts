@@ -66,6 +66,11 @@ export class FrameBudget {
     return this.shareUsed;
   }
 
+  /** @internal How much work fits in a frame, going by the past ones. */
+  get workAFrame(): number {
+    return max((this.limitMs * this.pastWork) / this.pastMs, LEAST_WORK);
+  }
+
   /** Whether the cap leaves room for a split. Ask only when there is one to make: a refusal raises the tolerance. */
   allowsSplit(): boolean {
     if (!this.isFull) return true;

@@ -176,8 +176,9 @@ export class Refiner implements StrategyContext {
   private refine(timeBudgetMs: number): void {
     const { view, steering, budget, vertices, strategy } = this;
     budget.start(REFINING_SHARE * timeBudgetMs);
+    if (view.hasJumped && !budget.isWaived && strategy.prefersRestart?.()) strategy.reset();
     // Packing a wholly new view takes a while, and done first, it counts against the budget.
-    if (budget.isTimed && (view.hasJumped || view.hasSwung)) this.draw();
+    else if (budget.isTimed && (view.hasJumped || view.hasSwung)) this.draw();
     this.hasCaughtUp = this.updateStrategy();
     budget.stop();
     if (steering.load > 1) this.shed();

@@ -3,6 +3,7 @@ import type { StrategyContext } from "./strategy.js";
 /** In each stage, the least priority that may split, in tolerances. Ground out of view counts for a quarter. */
 const BARS = [64, 16, 5, 2, 1, 0];
 const AFTER_A_TURN = BARS.indexOf(2);
+const AFTER_A_JUMP = BARS.indexOf(5);
 const LAST = BARS.length - 1;
 
 /**
@@ -21,12 +22,21 @@ export class Stages {
     return this.stage === LAST;
   }
 
+  /** Whether the bar is so high that few nodes pass it. */
+  get isEarly(): boolean {
+    return this.stage <= AFTER_A_JUMP;
+  }
+
+  restart(): void {
+    this.stage = 0;
+  }
+
   /** Call at the start of each frame. */
-  follow(hasRestarted: boolean): void {
+  follow(): void {
     const { view, budget } = this.context;
     if (!budget.isTimed) this.stage = LAST;
-    else if (hasRestarted) this.stage = 0;
-    else if (view.hasJumped || view.hasSwung) this.stage = Math.min(this.stage, AFTER_A_TURN);
+    else if (view.hasJumped) this.stage = Math.min(this.stage, AFTER_A_JUMP);
+    else if (view.hasSwung) this.stage = Math.min(this.stage, AFTER_A_TURN);
   }
 
   advance(): void {

@@ -30,6 +30,8 @@ export interface TerrainStrategy {
   readonly isBusy: boolean;
   /** Works out whatever it needs of the field, in short steps. It runs once, before anything else. */
   prepare(): Steps;
+  /** Asked when a camera has jumped: whether to start again with `reset`, rather than mend the mesh. */
+  prefersRestart?(): boolean;
   /** Makes the coarsest mesh: clears the triangles, puts the roots and begins. */
   reset(): void;
   /** Splits and merges towards the view's tolerance, within the budget. Returns whether it caught up. */

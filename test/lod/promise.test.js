@@ -215,6 +215,26 @@ describe.each(STRATEGIES)("%s", (strategy) => {
     stage.dispose();
   });
 
+  test.each([
+    ["starts again", 0, 30, 6.5],
+    ["mends it", 0.4, 4, 2.5],
+  ])("after a teleport, takes the worst ground first when it %s", async (_, timeBudgetMs, frames, mostPixels) => {
+    const ground = groundOf("hills", 513);
+    const poseAt = (frame) => flightPose(ground, frame, { speed: 0.5, lift: 2 });
+    const stage = await Stage.withTerrain(library, ground, poseAt(0), { strategy, maxPixelError: 0.5 });
+    stage.terrain.timeBudgetMs = timeBudgetMs;
+    stage.look(poseAt(800));
+    // With a stalled clock the budget counts work, which is the same on every machine.
+    withClock(
+      () => 0,
+      () => seeds(frames).forEach(() => stage.frame()),
+    );
+    const { faults, pixels } = stage.judge();
+    expect(faults).toEqual([]);
+    expect(pixels).toBeLessThan(mostPixels);
+    stage.dispose();
+  });
+
   test("says so in its stats for as long as the budget holds the error up", async () => {
     const ground = groundOf("hills", 257);
     const stage = await Stage.withTerrain(library, ground, flightPose(ground, 0, { lift: 2 }), {

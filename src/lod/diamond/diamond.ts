@@ -5,6 +5,7 @@ import { Buckets } from "../buckets.js";
 import { Deferral } from "../deferral.js";
 import { SPLIT_WORK } from "../frameBudget.js";
 import { isRestartCheaper } from "../restart.js";
+import { Scout, type ScoutedTree } from "../scout.js";
 import { Stages } from "../stages.js";
 import type { StrategyContext, TerrainStrategy } from "../strategy.js";
 import { NODE_FLOATS, reaches } from "../view/nodeBounds.js";
@@ -24,7 +25,7 @@ const NODE_WORK = 3 * SPLIT_WORK;
  * in place of two sorted ones. A frame moves the nodes that have crossed the target priority from SplitBelow to
  * SplitAbove and from MergeAbove to MergeBelow, and then empties those two.
  */
-export class Diamond implements TerrainStrategy {
+export class Diamond implements TerrainStrategy, ScoutedTree {
   splits = 0;
   merges = 0;
   readonly tree: TriangleQuadtree;
@@ -34,6 +35,7 @@ export class Diamond implements TerrainStrategy {
   private readonly resetsEachFrame: boolean;
   private readonly errors: MendedErrors;
   private readonly deferral: Deferral;
+  private readonly scout: Scout;
   private readonly stages: Stages;
   /** Leaves that are too coarse, but under the target of the present stage. */
   private readonly postponed = new IntStack();
@@ -45,6 +47,7 @@ export class Diamond implements TerrainStrategy {
     this.resetsEachFrame = resetsEachFrame;
     this.errors = context.field.table(MendedErrors);
     this.deferral = new Deferral(context);
+    this.scout = new Scout(context, this.deferral, this);
     this.stages = new Stages(context);
     this.tree = new TriangleQuadtree(context, (capacity) => {
       this.deferral.resize(capacity);
@@ -65,7 +68,12 @@ export class Diamond implements TerrainStrategy {
     return this.context.field.prepare(this.errors);
   }
 
+  prefersRestart(): boolean {
+    return isRestartCheaper(this.context, this.tree.end, this.measureIfSplit, 4);
+  }
+
   reset(): void {
+    this.stages.restart();
     this.deferral.clear();
     this.queues.clear();
     this.postponed.size = 0;
@@ -78,19 +86,32 @@ export class Diamond implements TerrainStrategy {
   }
 
   update(): boolean {
-    const { queues, stages, deferral } = this;
+    const { queues, stages, scout, deferral } = this;
     const { budget } = this.context;
-    stages.follow(this.resetIfDue());
+    if (this.resetsEachFrame) this.resetIfMoved();
+    stages.follow();
+    scout.advance();
     const hasWokenAll = deferral.wakeDue(this);
     if (budget.isFull) this.emptyMergeBelow();
-    while (this.emptySplitAbove() && (!stages.isLast || this.postponed.size > 0)) this.lowerTarget();
+    while (this.emptySplitAbove() && scout.isDone && (!stages.isLast || this.postponed.size > 0)) this.lowerTarget();
     this.emptyMergeBelow();
-    return hasWokenAll && queues.top(SPLIT_ABOVE) === NONE && queues.top(MERGE_BELOW) === NONE;
+    return hasWokenAll && scout.isDone && queues.top(SPLIT_ABOVE) === NONE && queues.top(MERGE_BELOW) === NONE;
   }
 
   refresh(area: Area, hasNewHeights: boolean): void {
     this.refreshUnder(0, area, hasNewHeights);
     this.refreshUnder(1, area, hasNewHeights);
+  }
+
+  pushRoots(nodes: IntStack): void {
+    nodes.push(0);
+    nodes.push(1);
+  }
+
+  explore(node: number, nodes: IntStack): void {
+    if (this.tree.stateOf(node) !== SPLIT) this.review(node);
+    if (this.tree.stateOf(node) !== SPLIT) return;
+    for (let which = 0; which < 4; which++) nodes.push(this.tree.childOf(node, which));
   }
 
   private readonly measureIfSplit = (node: number): boolean => {
@@ -99,17 +120,12 @@ export class Diamond implements TerrainStrategy {
     return true;
   };
 
-  private resetIfDue(): boolean {
+  private resetIfMoved(): void {
     const { view, budget, pace } = this.context;
-    let isDue = isRestartCheaper(this.context, this.tree.end, this.measureIfSplit);
-    if (this.resetsEachFrame) {
-      isDue = view.travel + view.turn !== this.odometerAtReset;
-      this.odometerAtReset = view.travel + view.turn;
-      pace.durationMs = 0;
-      budget.start(Infinity);
-    }
-    if (isDue) this.reset();
-    return isDue;
+    if (view.travel + view.turn !== this.odometerAtReset) this.reset();
+    this.odometerAtReset = view.travel + view.turn;
+    pace.durationMs = 0;
+    budget.start(Infinity);
   }
 
   /** Returns whether it got to the bottom. */

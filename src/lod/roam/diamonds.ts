@@ -91,6 +91,11 @@ export class Diamonds {
     return this.records[(diamond << RECORD_SHIFT) + PARENTS + side] !== NONE;
   }
 
+  /** A diamond is reached from both of its parents. This tells one way from the other, so that it is visited once. */
+  isFirstSide(triangle: number): boolean {
+    return (triangle & 1) === 0 || !this.hasSide(triangle >> 1, 0);
+  }
+
   /** The diamond whose split made a side, or a negative number. */
   parentOf(diamond: number, side: number): number {
     return this.records[(diamond << RECORD_SHIFT) + PARENTS + side] >> RECORD_SHIFT;

@@ -1,10 +1,11 @@
 import type { Area } from "../../field/grid.js";
 import type { Steps } from "../../field/slices.js";
-import { NONE } from "../../geometry/pools.js";
+import { NONE, type IntStack } from "../../geometry/pools.js";
 import { Buckets } from "../buckets.js";
 import { Deferral } from "../deferral.js";
 import { SPLIT_WORK } from "../frameBudget.js";
 import { isRestartCheaper } from "../restart.js";
+import { Scout, type ScoutedTree } from "../scout.js";
 import type { StrategyContext, TerrainStrategy } from "../strategy.js";
 import { NODE_FLOATS, reaches } from "../view/nodeBounds.js";
 import { Diamonds, FREE, leftChildOf, LEAF, MERGING, rightChildOf, SPLIT } from "./diamonds.js";
@@ -19,13 +20,14 @@ const priorityAsBits = new Int32Array(priorityAsFloat.buffer);
  * ROAM (Duchaineau et al., 1997). Leaves that are too coarse wait in a split queue, the worst first, and diamonds that
  * are finer than they need be in a merge queue, the least missed first. All others sleep.
  */
-export class Roam implements TerrainStrategy {
+export class Roam implements TerrainStrategy, ScoutedTree {
   splits = 0;
   merges = 0;
   readonly diamonds: Diamonds;
 
   private readonly context: StrategyContext;
   private readonly deferral: Deferral;
+  private readonly scout: Scout;
   private readonly mesh: RoamMesh;
   private readonly splitQueue = new Buckets(BUCKETS);
   private readonly mergeQueue = new Buckets(BUCKETS);
@@ -33,6 +35,7 @@ export class Roam implements TerrainStrategy {
   constructor(context: StrategyContext) {
     this.context = context;
     this.deferral = new Deferral(context);
+    this.scout = new Scout(context, this.deferral, this);
     this.diamonds = new Diamonds((capacity) => {
       this.deferral.resize(capacity);
       this.splitQueue.resize(capacity);
@@ -53,6 +56,10 @@ export class Roam implements TerrainStrategy {
     return this.context.field.prepare(this.mesh.errors);
   }
 
+  prefersRestart(): boolean {
+    return isRestartCheaper(this.context, this.diamonds.end, this.measureIfSplit, 2);
+  }
+
   reset(): void {
     this.deferral.clear();
     this.splitQueue.clear();
@@ -62,7 +69,7 @@ export class Roam implements TerrainStrategy {
   }
 
   update(): boolean {
-    if (isRestartCheaper(this.context, this.diamonds.end, this.measureIfSplit)) this.reset();
+    this.scout.advance();
     const hasWokenAll = this.deferral.wakeDue(this);
     if (this.context.budget.isFull) this.mergeLowest();
     this.splitHighest();
@@ -73,6 +80,20 @@ export class Roam implements TerrainStrategy {
   refresh(area: Area, hasNewHeights: boolean): void {
     this.refreshUnder(2 * ROOT, area, hasNewHeights);
     this.refreshUnder(2 * ROOT + 1, area, hasNewHeights);
+  }
+
+  pushRoots(nodes: IntStack): void {
+    nodes.push(ROOT);
+  }
+
+  explore(diamond: number, nodes: IntStack): void {
+    const { diamonds } = this;
+    if (diamonds.stateOf(diamond) !== SPLIT) this.review(diamond);
+    if (diamonds.stateOf(diamond) !== SPLIT) return;
+    for (let place = 0; place < 4; place++) {
+      const child = diamonds.childOf(diamond, place);
+      if (child !== NONE && diamonds.isFirstSide(child)) nodes.push(child >> 1);
+    }
   }
 
   private readonly measureIfSplit = (diamond: number): boolean => {
@@ -221,8 +242,7 @@ export class Roam implements TerrainStrategy {
     const side = triangle & 1;
     // The diamonds under a triangle reach out of it, but by less than its own radius.
     if (!reaches(deferral.bounds, diamond * NODE_FLOATS, 2, area)) return;
-    const isFirstSide = side === 0 || !diamonds.hasSide(diamond, 0);
-    if (isFirstSide && reaches(deferral.bounds, diamond * NODE_FLOATS, 1, area)) {
+    if (diamonds.isFirstSide(triangle) && reaches(deferral.bounds, diamond * NODE_FLOATS, 1, area)) {
       if (hasNewHeights) this.mesh.boundAgain(diamond);
       if (hasNewHeights && diamonds.stateOf(diamond) === MERGING) this.cancelMerge(diamond);
       if (!diamonds.hasSplitChild(diamond)) deferral.wake(diamond);

@@ -61,7 +61,12 @@ export class Roettger implements TerrainStrategy {
     yield* within(this.roughness.prepare(), 0.8, 1);
   }
 
+  prefersRestart(): boolean {
+    return isRestartCheaper(this.context, this.fans.end, this.measureIfOpen, 1);
+  }
+
   reset(): void {
+    this.stages.restart();
     this.fans.reset();
     this.takeUp(ROOT_QUADRANT);
     this.resumeAt.fill(0);
@@ -70,10 +75,8 @@ export class Roettger implements TerrainStrategy {
 
   update(): boolean {
     const { stages, context } = this;
-    const isRestart = isRestartCheaper(context, this.fans.end, this.measureIfOpen);
-    if (isRestart) this.reset();
     this.pixelError = min(this.pixelError, context.view.tolerance);
-    stages.follow(isRestart);
+    stages.follow();
     if (this.epoch !== context.view.epoch) {
       this.epoch = context.view.epoch;
       this.pixelError = 0;
@@ -111,6 +114,10 @@ export class Roettger implements TerrainStrategy {
       pace.beginSplit(this.bounds, quadrant * NODE_FLOATS);
       fan = this.open(quadrant);
       pace.endSplit();
+    } else if (this.stages.isEarly) {
+      // Since d2 is propagated, nothing under a node passes a bar that the node does not. It stays due for a later stage.
+      this.measure(quadrant);
+      if (!this.stages.admits()) return true;
     }
     const isDone = this.visitQuadrants(fan, fans.levelOf(quadrant));
 
